@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.22)
+project(stator VERSION 0.1.0 LANGUAGES C CXX)
+
+set(STATOR_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+# No NDEBUG: a broken invariant should stop a database, in production too.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g -DNDEBUG")
+
+add_compile_definitions(_GNU_SOURCE STATOR_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Werror -fstack-protector-strong
+                    "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>")
+add_link_options(LINKER:--as-needed)
+if(STATOR_SANITIZE)
+  add_compile_definitions(STATOR_SANITIZE)
+  add_compile_options(-fsanitize=${STATOR_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${STATOR_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+
+# Everything from api/ down: what unit tests and fuzzers call without a socket.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/base/*.c src/base/*.cpp src/value/*.c
+     src/expr/*.c src/store/*.c src/db/*.c src/files/*.c src/api/*.c)
+list(FILTER core_sources EXCLUDE REGEX "src/store/mongodb/")
+add_library(stator_core STATIC ${core_sources})
+target_include_directories(stator_core PUBLIC src)
+target_link_libraries(stator_core PUBLIC lmdb simdjson nettle deflate z zstd csv yaml m
+                      Threads::Threads ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS src/server/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(cli_sources)
+  add_library(stator_server STATIC ${server_sources})
+  target_link_libraries(stator_server PUBLIC stator_core microhttpd inih)
+  add_executable(stator ${cli_sources})
+  target_link_libraries(stator PRIVATE stator_server)
+endif()
+
+# Tests, benchmarks, modules and packages.
+file(GLOB parts CONFIGURE_DEPENDS cmake/*.cmake)
+foreach(part IN LISTS parts)
+  include(${part})
+endforeach()

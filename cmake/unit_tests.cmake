@@ -1,0 +1,18 @@
+# Each tests/unit/*_test.c is one cmocka program. The other sources there support them all.
+file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*_test.c)
+file(GLOB unit_support CONFIGURE_DEPENDS tests/unit/support/*.c)
+
+enable_testing()
+add_library(unit_support STATIC EXCLUDE_FROM_ALL ${unit_support})
+target_include_directories(unit_support PUBLIC tests/unit)
+target_link_libraries(unit_support PUBLIC stator_core cmocka)
+
+add_custom_target(unit_tests)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:stator_server> unit_support)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,5 @@
+/* hash.h: a fast hash for checksums and caches. It is stored, so it must never change. */
+#pragma once
+#include "base/slice.h"
+
+uint64_t hash_bytes(Slice bytes);

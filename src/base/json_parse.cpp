@@ -1,0 +1,178 @@
+/* json_parse.cpp: simdjson behind json.h. The only C++ in the program.
+ *
+ * It uses the on-demand interface, which leaves numbers as text: none loses a digit, and an
+ * integer beyond 64 bits does not fail the document. Visiting every value validates them all. */
+#define SIMDJSON_EXCEPTIONS 0
+#include <simdjson.h>
+
+extern "C" {
+#include "base/json.h"
+}
+
+namespace
+{
+namespace ondemand = simdjson::ondemand;
+
+/* A parser holds several times its largest input, so large inputs get one of their own. */
+constexpr size_t LARGEST_SHARED_INPUT = 512 * KILOBYTE;
+
+class TreeBuilder
+{
+  public:
+    TreeBuilder(Scope *scope, char *strings) : scope(scope), strings(strings)
+    {
+    }
+
+    bool read(ondemand::value &value, Json *node, int depth)
+    {
+        ondemand::json_type type;
+        TRY(accept(value.type().get(type)));
+        switch (type) {
+        case ondemand::json_type::object:
+            return within_depth(depth) && read_object(value, node, depth);
+        case ondemand::json_type::array:
+            return within_depth(depth) && read_array(value, node, depth);
+        case ondemand::json_type::string:
+            return read_string(value, node);
+        case ondemand::json_type::number:
+            return read_number(value, node);
+        case ondemand::json_type::boolean:
+            return read_boolean(value, node);
+        default:
+            return read_null(value);
+        }
+    }
+
+    bool accept(simdjson::error_code code)
+    {
+        if (code == simdjson::MEMALLOC) {
+            scope_set_out_of_memory(scope, 0);
+        } else if (code) {
+            scope->error = Error{ERROR_SERIALIZATION, {}};
+        }
+        return !code;
+    }
+
+  private:
+    Scope *scope;
+    char *strings; /* Never overrun: each text and its NUL is no longer than its source. */
+
+    bool within_depth(int depth)
+    {
+        return depth < JSON_MAX_DEPTH ||
+               invalid(scope, "Nesting Levels have exceeded supported limits: Attributes in the "
+                              "item have nested levels beyond supported limit");
+    }
+
+    Slice keep(std::string_view text)
+    {
+        Slice kept = {strings, text.size()};
+        memcpy(strings, text.data(), text.size());
+        strings += text.size();
+        *strings++ = '\0';
+        return kept;
+    }
+
+    bool read_child(ondemand::value &value, Slice name, Json *parent, Json **&link, int depth)
+    {
+        Json *child = NEW(scope, Json, 1);
+        TRY(child);
+        child->name = name;
+        *link = child;
+        link = &child->next;
+        parent->count++;
+        return read(value, child, depth + 1);
+    }
+
+    bool read_object(ondemand::value &value, Json *node, int depth)
+    {
+        ondemand::object object;
+        TRY(accept(value.get_object().get(object)));
+        node->type = JSON_OBJECT;
+        Json **link = &node->first;
+        for (auto member : object) {
+            std::string_view name;
+            ondemand::value child;
+            TRY(accept(member.unescaped_key().get(name)) && accept(member.value().get(child)));
+            TRY(read_child(child, keep(name), node, link, depth));
+        }
+        return true;
+    }
+
+    bool read_array(ondemand::value &value, Json *node, int depth)
+    {
+        ondemand::array array;
+        TRY(accept(value.get_array().get(array)));
+        node->type = JSON_ARRAY;
+        Json **link = &node->first;
+        for (auto element : array) {
+            ondemand::value child;
+            TRY(accept(element.get(child)));
+            TRY(read_child(child, Slice{}, node, link, depth));
+        }
+        return true;
+    }
+
+    bool read_string(ondemand::value &value, Json *node)
+    {
+        std::string_view text;
+        TRY(accept(value.get_string().get(text)));
+        node->type = JSON_STRING;
+        node->text = keep(text);
+        return true;
+    }
+
+    bool read_number(ondemand::value &value, Json *node)
+    {
+        std::string_view token = value.raw_json_token();
+        double checked;
+        TRY(accept(value.get_double().get(checked)));
+        node->type = JSON_NUMBER;
+        node->text = keep(token.substr(0, token.find_first_of(" \t\r\n")));
+        return true;
+    }
+
+    bool read_boolean(ondemand::value &value, Json *node)
+    {
+        bool truth = false;
+        TRY(accept(value.get_bool().get(truth)));
+        node->type = truth ? JSON_TRUE : JSON_FALSE;
+        return true;
+    }
+
+    bool read_null(ondemand::value &value)
+    {
+        bool is_null = false;
+        TRY(accept(value.is_null().get(is_null)));
+        return accept(is_null ? simdjson::SUCCESS : simdjson::N_ATOM_ERROR);
+    }
+};
+
+bool parse_with(ondemand::parser &parser, Scope *scope, Slice text, Json *root)
+{
+    size_t padded_length = text.length + simdjson::SIMDJSON_PADDING;
+    char *padded = static_cast<char *>(scope_take(scope, padded_length + text.length + 1));
+    TRY(padded);
+    std::copy_n(text.data, text.length, padded);
+    memset(padded + text.length, ' ', simdjson::SIMDJSON_PADDING);
+
+    TreeBuilder builder(scope, padded + padded_length);
+    ondemand::document document;
+    ondemand::value value;
+    TRY(builder.accept(parser.iterate(padded, text.length, padded_length).get(document)));
+    TRY(builder.accept(document.get_value().get(value)) && builder.read(value, root, 0));
+    bool at_end = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+    return builder.accept(at_end ? simdjson::SUCCESS : simdjson::TAPE_ERROR);
+}
+} // namespace
+
+bool json_parse(Scope *scope, Slice text, Json **root)
+{
+    TRY(*root = NEW(scope, Json, 1));
+    if (text.length > LARGEST_SHARED_INPUT) {
+        ondemand::parser parser;
+        return parse_with(parser, scope, text, *root);
+    }
+    static thread_local ondemand::parser shared;
+    return parse_with(shared, scope, text, *root);
+}

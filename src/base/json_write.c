@@ -1,0 +1,92 @@
+#include "base/json_write.h"
+
+#include "base/base64.h"
+
+static bool needs_escape(unsigned char byte)
+{
+    return byte < 0x20 || byte == '"' || byte == '\\';
+}
+
+/* Whether any of eight bytes needs an escape: subtracting borrows only from such a byte. */
+static bool any_needs_escape(const char *bytes)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    uint64_t borrows =
+        (word - ones * 0x20) | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
+    return borrows & ~word & ones * 0x80;
+}
+
+static size_t plain_length(Slice text)
+{
+    size_t length = 0;
+    while (length + 8 <= text.length && !any_needs_escape(text.data + length)) {
+        length += 8;
+    }
+    while (length < text.length && !needs_escape((unsigned char)text.data[length])) {
+        length++;
+    }
+    return length;
+}
+
+static void append_escape(Buffer *out, unsigned char byte)
+{
+    static const char digits[] = "0123456789abcdef";
+    if (byte < 0x20) {
+        char escape[] = {'\\', 'u', '0', '0', digits[byte >> 4], digits[byte & 15]};
+        buffer_append(out, (Slice){escape, sizeof escape});
+    } else {
+        buffer_append_byte(out, '\\');
+        buffer_append_byte(out, byte);
+    }
+}
+
+void json_put_text(Buffer *out, const char *name, Slice text)
+{
+    json_put_raw(out, name, SLICE("\""));
+    while (text.length) {
+        size_t plain = plain_length(text);
+        buffer_append(out, (Slice){text.data, plain});
+        if (plain < text.length) {
+            append_escape(out, (unsigned char)text.data[plain++]);
+        }
+        text = slice_from(text, plain);
+    }
+    buffer_append_byte(out, '"');
+}
+
+void json_put_name(Buffer *out, Slice name)
+{
+    json_put_text(out, NULL, name);
+    buffer_append_byte(out, ':');
+}
+
+void json_put_string(Buffer *out, const char *name, const char *text)
+{
+    json_put_text(out, name, slice_of(text));
+}
+
+void json_put_base64(Buffer *out, const char *name, Slice bytes)
+{
+    json_put_raw(out, name, SLICE("\""));
+    base64_append(out, bytes);
+    buffer_append_byte(out, '"');
+}
+
+void json_put_integer(Buffer *out, const char *name, int64_t number)
+{
+    json_begin_value(out, name);
+    buffer_append_decimal(out, number);
+}
+
+void json_put_boolean(Buffer *out, const char *name, bool truth)
+{
+    json_put_raw(out, name, truth ? SLICE("true") : SLICE("false"));
+}
+
+void json_put_time(Buffer *out, const char *name, Time moment)
+{
+    json_put_integer(out, name, moment / SECOND);
+    buffer_format(out, ".%03d", (int)(moment % SECOND / MILLISECOND));
+}

@@ -1,0 +1,44 @@
+#include "base/slice.h"
+
+Slice slice_take_until(Slice *rest, char separator)
+{
+    Slice taken = *rest;
+    if (rest->length == 0) {
+        return taken;
+    }
+    const char *found = memchr(rest->data, separator, rest->length);
+    if (found) {
+        taken.length = (size_t)(found - rest->data);
+    }
+    *rest = slice_from(*rest, found ? taken.length + 1 : taken.length);
+    return taken;
+}
+
+bool slice_skip(Slice *slice, Slice prefix)
+{
+    TRY(slice_starts_with(*slice, prefix));
+    *slice = slice_from(*slice, prefix.length);
+    return true;
+}
+
+bool slice_to_unsigned(Slice digits, uint64_t *number)
+{
+    *number = 0;
+    for (size_t i = 0; i < digits.length; i++) {
+        unsigned digit = (unsigned)(digits.data[i] - '0');
+        if (digit > 9 || __builtin_mul_overflow(*number, 10, number) ||
+            __builtin_add_overflow(*number, digit, number)) {
+            return false;
+        }
+    }
+    return digits.length > 0;
+}
+
+size_t slice_count_code_points(Slice utf8)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < utf8.length; i++) {
+        count += (utf8.data[i] & 0xC0) != 0x80;
+    }
+    return count;
+}

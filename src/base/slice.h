@@ -1,0 +1,68 @@
+/* slice.h: borrowed bytes. */
+#pragma once
+#include "base/common.h"
+
+#include <string.h>
+
+/* May contain NUL and need not end in one. Where a slice is optional, NULL data means absent. */
+typedef struct {
+    const char *data;
+    size_t length;
+} Slice;
+
+/* A string literal as an initializer, and as an expression. */
+#define SLICE_INIT(literal)                                                                        \
+    {                                                                                              \
+        "" literal, sizeof(literal) - 1                                                            \
+    }
+#define SLICE(literal) ((Slice)SLICE_INIT(literal))
+
+/* The arguments of a "%.*s". */
+#define SLICE_FORMAT(slice) (int)(slice).length, (slice).data
+
+static inline Slice slice_of(const char *text)
+{
+    Slice slice = {text, text ? strlen(text) : 0};
+    return slice;
+}
+
+static inline Slice slice_from(Slice slice, size_t start)
+{
+    Slice rest = {slice.data + start, slice.length - start};
+    return rest;
+}
+
+static inline bool slice_equals(Slice a, Slice b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+static inline bool slice_equals_text(Slice slice, const char *text)
+{
+    return slice_equals(slice, slice_of(text));
+}
+
+static inline bool slice_starts_with(Slice slice, Slice prefix)
+{
+    return slice.length >= prefix.length &&
+           (prefix.length == 0 || memcmp(slice.data, prefix.data, prefix.length) == 0);
+}
+
+/* Orders by unsigned bytes; a prefix comes first. */
+static inline int slice_compare(Slice a, Slice b)
+{
+    size_t shared = MIN(a.length, b.length);
+    int order = shared ? memcmp(a.data, b.data, shared) : 0;
+    return order ? order : (int)(a.length > b.length) - (int)(a.length < b.length);
+}
+
+/* Takes from `rest` all before the first `separator` (or all of it), and skips the separator. */
+Slice slice_take_until(Slice *rest, char separator);
+
+/* If `slice` starts with `prefix`, drops it and returns true. */
+bool slice_skip(Slice *slice, Slice prefix);
+
+/* Reads nothing but decimal digits. False if there are none, others, or too many. */
+MUST_USE bool slice_to_unsigned(Slice digits, uint64_t *number);
+
+size_t slice_count_code_points(Slice utf8);

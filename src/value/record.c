@@ -1,0 +1,265 @@
+#include "value/record.h"
+
+#include "base/json_write.h"
+#include "value/value_json.h"
+
+#include <endian.h>
+
+#define WORD sizeof(uint32_t)
+
+/* The words before the JSON. */
+enum {
+    SIZE_WORD,
+    COUNT_WORD,
+    FIRST_OFFSET_WORD
+};
+
+static uint32_t read_word(const char *bytes, size_t position)
+{
+    uint32_t word;
+    memcpy(&word, bytes + position * WORD, WORD);
+    return le32toh(word);
+}
+
+static void write_word(char *bytes, size_t position, size_t number)
+{
+    uint32_t word = htole32((uint32_t)number);
+    memcpy(bytes + position * WORD, &word, WORD);
+}
+
+static size_t header_length(size_t count)
+{
+    return (FIRST_OFFSET_WORD + count) * WORD;
+}
+
+bool record_open(Scope *scope, Slice bytes, Record *record)
+{
+    uint32_t count = bytes.length >= header_length(0) ? read_word(bytes.data, COUNT_WORD) : 0;
+    if (bytes.length < header_length(count) + strlen("{}")) {
+        return fail(scope, ERROR_DAMAGED, "A stored item is damaged");
+    }
+    *record = (Record){.bytes = bytes,
+                       .json = slice_from(bytes, header_length(count)),
+                       .size = read_word(bytes.data, SIZE_WORD),
+                       .count = count};
+    return true;
+}
+
+/* Finding */
+
+static size_t offset_at(const Record *record, size_t position)
+{
+    return position < record->count ? read_word(record->bytes.data, FIRST_OFFSET_WORD + position)
+                                    : record->json.length;
+}
+
+/* One byte parts a member from the next, or ends the last. */
+static Slice member_at(const Record *record, size_t position)
+{
+    size_t start = offset_at(record, position);
+    return (Slice){record->json.data + start, offset_at(record, position + 1) - start - 1};
+}
+
+/* The next byte of a name as json_put_text wrote it, or -1 at its closing quote. */
+static int next_name_byte(const char **cursor)
+{
+    const unsigned char *text = (const unsigned char *)*cursor;
+    if (text[0] != '\\') {
+        *cursor += 1;
+        return text[0] == '"' ? -1 : text[0];
+    }
+    if (text[1] != 'u') {
+        *cursor += 2;
+        return text[1];
+    }
+    *cursor += strlen("\\u0000");
+    return (text[4] - '0') * 16 + (text[5] <= '9' ? text[5] - '0' : text[5] - 'a' + 10);
+}
+
+static int compare_name(Slice name, const char *member)
+{
+    const char *cursor = member + 1;
+    for (size_t i = 0; i < name.length; i++) {
+        int order = (unsigned char)name.data[i] - next_name_byte(&cursor);
+        if (order) {
+            return order;
+        }
+    }
+    return *cursor == '"' ? 0 : -1;
+}
+
+/* Where the attribute is, or where it would go. */
+static bool find(const Record *record, Slice name, size_t *position)
+{
+    size_t low = 0;
+    size_t high = record->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        int order = compare_name(name, record->json.data + offset_at(record, middle));
+        if (order == 0) {
+            *position = middle;
+            return true;
+        }
+        if (order < 0) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    *position = low;
+    return false;
+}
+
+Slice record_member(const Record *record, Slice name)
+{
+    size_t position;
+    return find(record, name, &position) ? member_at(record, position) : (Slice){0};
+}
+
+/* Decoding */
+
+static Slice value_text(Slice member)
+{
+    const char *cursor = member.data + 1;
+    while (next_name_byte(&cursor) >= 0) {
+    }
+    return slice_from(member, (size_t)(cursor - member.data) + strlen(":"));
+}
+
+/* A number, or a string without escapes, is its own stored text. */
+static bool decode_in_place(Slice text, Value *value)
+{
+    bool is_number = slice_skip(&text, SLICE("{\"N\":\""));
+    TRY(is_number || slice_skip(&text, SLICE("{\"S\":\"")));
+    text.length -= strlen("\"}");
+    TRY(is_number || !memchr(text.data, '\\', text.length));
+    *value = (Value){.type = is_number ? VALUE_NUMBER : VALUE_STRING, .bytes = text};
+    return true;
+}
+
+static bool decode(Scope *scope, Slice text, Value *value)
+{
+    if (decode_in_place(text, value)) {
+        return true;
+    }
+    Json *json;
+    Value decoded;
+    TRY(json_parse(scope, text, &json) && value_read(scope, json, VALUE_RULES_2012, &decoded));
+    *value = decoded;
+    return true;
+}
+
+bool record_get(Scope *scope, Record *record, Slice name, const Value **value)
+{
+    size_t position;
+    *value = NULL;
+    if (!find(record, name, &position)) {
+        return true;
+    }
+    TRY(record->decoded || (record->decoded = NEW(scope, Value, record->count)));
+    Value *slot = &record->decoded[position];
+    TRY(slot->type != VALUE_ABSENT || decode(scope, value_text(member_at(record, position)), slot));
+    *value = slot;
+    return true;
+}
+
+bool record_decode(Scope *scope, const Record *record, Value *item)
+{
+    Json *json;
+    return json_parse(scope, record->json, &json) && item_read(scope, json, VALUE_RULES_2012, item);
+}
+
+/* Building */
+
+typedef struct {
+    Buffer out;
+    size_t count;
+    size_t written;
+} Builder;
+
+static bool begin_record(Builder *builder, Scope *scope, size_t count, size_t size,
+                         size_t likely_json_length)
+{
+    *builder = (Builder){.out = buffer_in(scope), .count = count};
+    char *header;
+    TRY(header = buffer_reserve(&builder->out, header_length(count) + likely_json_length));
+    write_word(header, SIZE_WORD, size);
+    write_word(header, COUNT_WORD, count);
+    builder->out.length = header_length(count);
+    buffer_append_byte(&builder->out, '{');
+    return true;
+}
+
+static void begin_member(Builder *builder)
+{
+    size_t comma = builder->written > 0;
+    size_t offset = builder->out.length + comma - header_length(builder->count);
+    write_word(builder->out.data, FIRST_OFFSET_WORD + builder->written++, offset);
+}
+
+static void add_attribute(Builder *builder, const Attribute *attribute)
+{
+    begin_member(builder);
+    json_put_name(&builder->out, attribute->name);
+    value_write(&builder->out, NULL, &attribute->value);
+}
+
+static void copy_members(Builder *builder, const Record *from, size_t start, size_t end)
+{
+    for (size_t position = start; position < end; position++) {
+        begin_member(builder);
+        json_put_raw(&builder->out, NULL, member_at(from, position));
+    }
+}
+
+static bool finish_record(Builder *builder, Record *record)
+{
+    Slice bytes;
+    json_close_object(&builder->out);
+    return buffer_finish(&builder->out, &bytes) && record_open(builder->out.scope, bytes, record);
+}
+
+bool record_build(Scope *scope, const Value *item, Record *record)
+{
+    size_t size = item_size(item);
+    Builder builder;
+    TRY(begin_record(&builder, scope, item->count, size, size + 24 * (size_t)item->count));
+    for (size_t i = 0; i < item->count; i++) {
+        add_attribute(&builder, &item->attributes[i]);
+    }
+    return finish_record(&builder, record);
+}
+
+bool record_change(Scope *scope, Record *old, const Attribute *changes, size_t count,
+                   Record *record)
+{
+    size_t new_count = old->count;
+    size_t size = old->size;
+    for (size_t i = 0; i < count; i++) {
+        const Value *replaced;
+        TRY(record_get(scope, old, changes[i].name, &replaced));
+        if (replaced) {
+            new_count--;
+            size -= changes[i].name.length + value_size(replaced);
+        }
+        if (changes[i].value.type != VALUE_ABSENT) {
+            new_count++;
+            size += changes[i].name.length + value_size(&changes[i].value);
+        }
+    }
+
+    Builder builder;
+    TRY(begin_record(&builder, scope, new_count, size, old->json.length + 64));
+    size_t copied = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t position;
+        bool replaces = find(old, changes[i].name, &position);
+        copy_members(&builder, old, copied, position);
+        copied = position + replaces;
+        if (changes[i].value.type != VALUE_ABSENT) {
+            add_attribute(&builder, &changes[i]);
+        }
+    }
+    copy_members(&builder, old, copied, old->count);
+    return finish_record(&builder, record);
+}

@@ -1,0 +1,232 @@
+#include "value/value.h"
+
+#include "value/number.h"
+
+#include <stdlib.h>
+
+static const char *const type_names[] = {
+    [VALUE_ABSENT] = "",       [VALUE_STRING] = "S",      [VALUE_NUMBER] = "N",
+    [VALUE_BINARY] = "B",      [VALUE_STRING_SET] = "SS", [VALUE_NUMBER_SET] = "NS",
+    [VALUE_BINARY_SET] = "BS", [VALUE_BOOLEAN] = "BOOL",  [VALUE_NULL] = "NULL",
+    [VALUE_LIST] = "L",        [VALUE_MAP] = "M",
+};
+
+const char *value_type_name(ValueType type)
+{
+    return type_names[type];
+}
+
+ValueType value_type_named(Slice name)
+{
+    for (ValueType type = VALUE_STRING; name.length && type <= VALUE_MAP; type++) {
+        const char *candidate = type_names[type];
+        if (candidate[0] == name.data[0] &&
+            (name.length == 1 ? candidate[1] == '\0' : slice_equals_text(name, candidate))) {
+            return type;
+        }
+    }
+    return VALUE_ABSENT;
+}
+
+static size_t elements_size(const Value *value)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < value->count; i++) {
+        size += value_size(&value->elements[i]);
+    }
+    return size;
+}
+
+size_t item_size(const Value *item)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < item->count; i++) {
+        size += item->attributes[i].name.length + value_size(&item->attributes[i].value);
+    }
+    return size;
+}
+
+size_t value_size(const Value *value)
+{
+    switch (value->type) {
+    case VALUE_STRING:
+    case VALUE_BINARY:
+        return value->bytes.length;
+    case VALUE_NUMBER:
+        return number_size(value->bytes);
+    case VALUE_LIST:
+        return 3 + value->count + elements_size(value);
+    case VALUE_MAP:
+        return 3 + value->count + item_size(value);
+    default:
+        return value_is_set(value->type) ? elements_size(value) : 1;
+    }
+}
+
+static const Value *child_at(const Value *container, size_t position)
+{
+    return container->type == VALUE_MAP ? &container->attributes[position].value
+                                        : &container->elements[position];
+}
+
+size_t value_depth(const Value *value)
+{
+    size_t deepest = 0;
+    if (value->type == VALUE_LIST || value->type == VALUE_MAP) {
+        for (size_t i = 0; i < value->count; i++) {
+            size_t depth = value_depth(child_at(value, i));
+            deepest = MAX(deepest, depth);
+        }
+    }
+    return 1 + deepest;
+}
+
+bool value_check_depth(Scope *scope, size_t depth)
+{
+    return depth <= VALUE_MAX_DEPTH ||
+           invalid(scope, "Nesting Levels have exceeded supported limits: Attributes in the item "
+                          "have nested levels beyond supported limit");
+}
+
+bool value_equals(const Value *a, const Value *b)
+{
+    TRY(a->type == b->type);
+    if (value_is_scalar(a->type)) {
+        return slice_equals(a->bytes, b->bytes);
+    }
+    if (a->type == VALUE_BOOLEAN) {
+        return a->boolean == b->boolean;
+    }
+    TRY(a->count == b->count);
+    for (size_t i = 0; i < a->count; i++) {
+        TRY(a->type != VALUE_MAP || slice_equals(a->attributes[i].name, b->attributes[i].name));
+        TRY(value_equals(child_at(a, i), child_at(b, i)));
+    }
+    return true;
+}
+
+int value_compare(const Value *a, const Value *b)
+{
+    return a->type == VALUE_NUMBER ? number_compare(a->bytes, b->bytes)
+                                   : slice_compare(a->bytes, b->bytes);
+}
+
+static int compare_members(const void *a, const void *b)
+{
+    return value_compare(a, b);
+}
+
+static int compare_name_with_attribute(const void *name, const void *attribute)
+{
+    return slice_compare(*(const Slice *)name, ((const Attribute *)attribute)->name);
+}
+
+const Value *value_find(const Value *map, Slice name)
+{
+    const Attribute *found = map->count ? bsearch(&name, map->attributes, map->count,
+                                                  sizeof(Attribute), compare_name_with_attribute)
+                                        : NULL;
+    return found ? &found->value : NULL;
+}
+
+bool value_set_holds(const Value *set, const Value *member)
+{
+    return member->type == value_member_type(set->type) &&
+           bsearch(member, set->elements, set->count, sizeof(Value), compare_members);
+}
+
+/* Nearly every map is small, and for those this beats qsort several times over. */
+static void sort_by_insertion(Attribute *attributes, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        Attribute moving = attributes[i];
+        size_t hole = i;
+        for (; hole > 0 && slice_compare(attributes[hole - 1].name, moving.name) > 0; hole--) {
+            attributes[hole] = attributes[hole - 1];
+        }
+        attributes[hole] = moving;
+    }
+}
+
+/* Ties fall to the address, which keeps repeated names in their order. */
+static int compare_attribute_pointers(const void *first, const void *second)
+{
+    const Attribute *a = *(const Attribute *const *)first;
+    const Attribute *b = *(const Attribute *const *)second;
+    int order = slice_compare(a->name, b->name);
+    return order ? order : (a > b) - (a < b);
+}
+
+static bool sort_by_pointers(Scope *scope, Attribute *attributes, size_t count)
+{
+    Attribute *copies;
+    const Attribute **order;
+    TRY(copies = NEW(scope, Attribute, count));
+    TRY(order = NEW(scope, const Attribute *, count));
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = attributes[i];
+        order[i] = &copies[i];
+    }
+    qsort(order, count, sizeof(const Attribute *), compare_attribute_pointers);
+    for (size_t i = 0; i < count; i++) {
+        attributes[i] = *order[i];
+    }
+    return true;
+}
+
+bool value_make_map(Scope *scope, Attribute *attributes, size_t count, Value *map)
+{
+    if (count <= 32) {
+        sort_by_insertion(attributes, count);
+    } else {
+        TRY(sort_by_pointers(scope, attributes, count));
+    }
+    uint32_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 == count || !slice_equals(attributes[i].name, attributes[i + 1].name)) {
+            attributes[kept++] = attributes[i];
+        }
+    }
+    *map = (Value){.type = VALUE_MAP, .count = kept, .attributes = attributes};
+    return true;
+}
+
+bool value_make_set(ValueType type, Value *members, size_t count, Value *set)
+{
+    qsort(members, count, sizeof *members, compare_members);
+    for (size_t i = 1; i < count; i++) {
+        TRY(!slice_equals(members[i - 1].bytes, members[i].bytes));
+    }
+    *set = (Value){.type = type, .count = (uint32_t)count, .elements = members};
+    return true;
+}
+
+/* Walks both sets in order. What only `a` holds is always kept; the rest only for a union. */
+static bool merge_sets(Scope *scope, const Value *a, const Value *b, bool is_union, Value *result)
+{
+    Value *members;
+    TRY(members = NEW(scope, Value, (size_t)a->count + b->count));
+    uint32_t count = 0;
+    for (size_t i = 0, j = 0; i < a->count || j < b->count;) {
+        int order = i == a->count   ? 1
+                    : j == b->count ? -1
+                                    : value_compare(&a->elements[i], &b->elements[j]);
+        if (order < 0 || is_union) {
+            members[count++] = order <= 0 ? a->elements[i] : b->elements[j];
+        }
+        i += order <= 0;
+        j += order >= 0;
+    }
+    *result = (Value){.type = a->type, .count = count, .elements = members};
+    return true;
+}
+
+bool value_set_union(Scope *scope, const Value *a, const Value *b, Value *result)
+{
+    return merge_sets(scope, a, b, true, result);
+}
+
+bool value_set_difference(Scope *scope, const Value *a, const Value *b, Value *result)
+{
+    return merge_sets(scope, a, b, false, result);
+}

@@ -1,0 +1,191 @@
+#include "value/value_json.h"
+
+#include "base/base64.h"
+#include "base/json_write.h"
+#include "value/number.h"
+
+#define ONE_DATATYPE "must contain exactly one of the supported datatypes"
+
+static bool expect_type(Scope *scope, const Json *json, JsonType type)
+{
+    return json->type == type || fail(scope, ERROR_SERIALIZATION, "Unexpected field type");
+}
+
+static bool read_scalar(Scope *scope, const Json *json, ValueType type, ValueRules rules,
+                        Value *value)
+{
+    TRY(expect_type(scope, json, JSON_STRING));
+    *value = (Value){.type = type, .bytes = json->text};
+    if (type == VALUE_NUMBER) {
+        return number_canonical(scope, json->text, &value->bytes);
+    }
+    if (rules == VALUE_RULES_2011_WRITE && json->text.length == 0) {
+        return invalid(scope, INVALID_PARAMETER "An AttributeValue may not contain %s",
+                       type == VALUE_STRING ? "an empty string" : "a null or empty binary type.");
+    }
+    return type == VALUE_STRING || base64_read(scope, json->text, &value->bytes);
+}
+
+static bool refuse_repeats(Scope *scope, const Json *json, ValueType type)
+{
+    if (type == VALUE_NUMBER_SET) {
+        return invalid(scope, "Input collection contains duplicates");
+    }
+    const char *quote = type == VALUE_STRING_SET ? "\"" : "";
+    Buffer members = buffer_in(scope);
+    JSON_EACH(member, json) {
+        buffer_format(&members, "%s%s%s%s", member == json->first ? "" : ", ", quote,
+                      member->text.data, quote);
+    }
+    Slice text;
+    TRY(buffer_finish(&members, &text));
+    return invalid(scope, INVALID_PARAMETER "Input collection [%s]%s contains duplicates.",
+                   text.data, type == VALUE_BINARY_SET ? "of type BS" : "");
+}
+
+static bool read_set(Scope *scope, const Json *json, ValueType type, ValueRules rules, Value *set)
+{
+    TRY(expect_type(scope, json, JSON_ARRAY));
+    if (json->count == 0) {
+        return invalid(scope, INVALID_PARAMETER "%s",
+                       type == VALUE_STRING_SET   ? "An string set  may not be empty"
+                       : type == VALUE_NUMBER_SET ? "An number set  may not be empty"
+                                                  : "Binary sets should not be empty");
+    }
+    Value *members;
+    TRY(members = NEW(scope, Value, json->count));
+    size_t count = 0;
+    JSON_EACH(member, json) {
+        TRY(read_scalar(scope, member, value_member_type(type), rules, &members[count++]));
+    }
+    return value_make_set(type, members, count, set) || refuse_repeats(scope, json, type);
+}
+
+static bool read_list(Scope *scope, const Json *json, ValueRules rules, Value *list)
+{
+    TRY(expect_type(scope, json, JSON_ARRAY));
+    Value *elements;
+    TRY(elements = NEW(scope, Value, json->count));
+    *list = (Value){.type = VALUE_LIST, .elements = elements};
+    JSON_EACH(element, json) {
+        TRY(value_read(scope, element, rules, &elements[list->count++]));
+    }
+    return true;
+}
+
+static bool check_name(Scope *scope, Slice name)
+{
+    if (name.length == 0) {
+        return invalid(scope, INVALID_PARAMETER "Empty attribute name");
+    }
+    return name.length <= ATTRIBUTE_NAME_MAX_LENGTH ||
+           invalid(scope,
+                   INVALID_PARAMETER "Attribute name is too large, must be less than 65536 bytes");
+}
+
+static bool read_map(Scope *scope, const Json *json, ValueRules rules, Value *map)
+{
+    TRY(expect_type(scope, json, JSON_OBJECT));
+    Attribute *attributes;
+    TRY(attributes = NEW(scope, Attribute, json->count));
+    size_t count = 0;
+    JSON_EACH(member, json) {
+        if (member->type != JSON_NULL) {
+            TRY(check_name(scope, member->name));
+            attributes[count].name = member->name;
+            TRY(value_read(scope, member, rules, &attributes[count++].value));
+        }
+    }
+    return value_make_map(scope, attributes, count, map);
+}
+
+static bool read_flag(Scope *scope, const Json *json, ValueType type, Value *value)
+{
+    TRY(json->type == JSON_TRUE || expect_type(scope, json, JSON_FALSE));
+    *value = (Value){.type = type, .boolean = json->type == JSON_TRUE};
+    return type == VALUE_BOOLEAN || value->boolean ||
+           invalid(scope,
+                   INVALID_PARAMETER "Null attribute value types must have the value of true");
+}
+
+static bool read_as(Scope *scope, const Json *json, ValueType type, ValueRules rules, Value *value)
+{
+    switch (type) {
+    case VALUE_BOOLEAN:
+    case VALUE_NULL:
+        return read_flag(scope, json, type, value);
+    case VALUE_LIST:
+        return read_list(scope, json, rules, value);
+    case VALUE_MAP:
+        return read_map(scope, json, rules, value);
+    default:
+        return value_is_set(type) ? read_set(scope, json, type, rules, value)
+                                  : read_scalar(scope, json, type, rules, value);
+    }
+}
+
+bool value_read(Scope *scope, const Json *json, ValueRules rules, Value *value)
+{
+    TRY(json->type == JSON_NULL || expect_type(scope, json, JSON_OBJECT));
+    ValueType last_known = rules == VALUE_RULES_2012 ? VALUE_MAP : VALUE_BINARY_SET;
+    bool mixed = false;
+    value->type = VALUE_ABSENT;
+    JSON_EACH(member, json) {
+        ValueType type = value_type_named(member->name);
+        if (type != VALUE_ABSENT && type <= last_known && member->type != JSON_NULL) {
+            mixed |= value->type != VALUE_ABSENT && value->type != type;
+            TRY(read_as(scope, member, type, rules, value));
+        }
+    }
+    if (mixed) {
+        return invalid(scope,
+                       "Supplied AttributeValue has more than one datatypes set, " ONE_DATATYPE);
+    }
+    return value->type != VALUE_ABSENT ||
+           invalid(scope, "Supplied AttributeValue is empty, " ONE_DATATYPE);
+}
+
+bool item_read(Scope *scope, const Json *json, ValueRules rules, Value *item)
+{
+    return read_map(scope, json, rules, item) && value_check_depth(scope, value_depth(item) - 1);
+}
+
+static void write_scalar(Buffer *out, const char *name, const Value *value)
+{
+    if (value->type == VALUE_BINARY) {
+        json_put_base64(out, name, value->bytes);
+    } else {
+        json_put_text(out, name, value->bytes);
+    }
+}
+
+void value_write(Buffer *out, const char *name, const Value *value)
+{
+    const char *type = value_type_name(value->type);
+    json_open_object(out, name);
+    if (value_is_scalar(value->type)) {
+        write_scalar(out, type, value);
+    } else if (value->type == VALUE_BOOLEAN || value->type == VALUE_NULL) {
+        json_put_boolean(out, type, value->type == VALUE_NULL || value->boolean);
+    } else if (value->type == VALUE_MAP) {
+        item_write(out, type, value);
+    } else {
+        json_open_array(out, type);
+        for (size_t i = 0; i < value->count; i++) {
+            (value->type == VALUE_LIST ? value_write : write_scalar)(out, NULL,
+                                                                     &value->elements[i]);
+        }
+        json_close_array(out);
+    }
+    json_close_object(out);
+}
+
+void item_write(Buffer *out, const char *name, const Value *item)
+{
+    json_open_object(out, name);
+    for (size_t i = 0; i < item->count; i++) {
+        json_put_name(out, item->attributes[i].name);
+        value_write(out, NULL, &item->attributes[i].value);
+    }
+    json_close_object(out);
+}

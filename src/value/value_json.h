@@ -1,0 +1,22 @@
+/* value_json.h: attribute values to and from DynamoDB's JSON, such as {"N":"1"}. */
+#pragma once
+#include "base/buffer.h"
+#include "base/json.h"
+#include "value/value.h"
+
+typedef enum {
+    VALUE_RULES_2012,
+    VALUE_RULES_2011,      /* Knows only scalars and sets. */
+    VALUE_RULES_2011_WRITE /* Also refuses an empty string or binary. */
+} ValueRules;
+
+/* Validates and makes canonical. Safe on any JSON. The result borrows from `json`.
+ * Nesting is left to value_check_depth, since not every value is stored. */
+MUST_USE bool value_read(Scope *scope, const Json *json, ValueRules rules, Value *value);
+
+/* The same for an object of values by name, which is also held to the nesting limit. */
+MUST_USE bool item_read(Scope *scope, const Json *json, ValueRules rules, Value *item);
+
+/* Canonical text, with `name` as in json_write.h. */
+void value_write(Buffer *out, const char *name, const Value *value);
+void item_write(Buffer *out, const char *name, const Value *item);
