@@ -13,7 +13,7 @@ static Test tests[MAX_TESTS];
 static struct CMUnitTest rows[MAX_TESTS];
 static size_t test_count;
 
-static void run_test(void **state)
+static void run_registered(void **state)
 {
     Test *test = *state;
     test->run(&test->scope);
@@ -24,7 +24,7 @@ void register_test(const char *name, void (*run)(Scope *scope))
 {
     assert(test_count < MAX_TESTS);
     tests[test_count].run = run;
-    rows[test_count] = (struct CMUnitTest){name, run_test, NULL, NULL, &tests[test_count]};
+    rows[test_count] = (struct CMUnitTest){name, run_registered, NULL, NULL, &tests[test_count]};
     test_count++;
 }
 
