@@ -5,7 +5,12 @@
 typedef struct {
     /* A data directory, made if missing. NULL for a store in memory that vanishes on exit. */
     const char *location;
+    /* Opens a store that exists already, even while a server uses it. Write tasks fail. */
+    bool read_only;
 } StoreOptions;
 
 /* A failure's message says what the user can do about it. */
 MUST_USE bool store_open(Scope *scope, const StoreOptions *options, Store **store);
+
+/* Copies one moment of the store, without its free space, to a new data directory. */
+MUST_USE bool store_backup(Scope *scope, Store *store, const char *destination);

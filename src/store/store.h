@@ -10,6 +10,7 @@
  * Results stay valid until the task's function returns, whatever it writes meanwhile. Errors
  * go to the task's scope. */
 #pragma once
+#include "base/clock.h"
 #include "base/scope.h"
 
 typedef struct Store Store;
@@ -96,7 +97,7 @@ void store_close(Store *store);
 
 /* Within a task */
 
-/* A random number that names the contents of SCHEMA_SPACE as this transaction found them. It
+/* A random number that names the contents of SCHEMA_SPACE as this transaction sees them now. It
  * never names other contents, in any store, even if the write that made it did not commit. */
 MUST_USE bool store_schema_version(StoreTransaction *transaction, uint64_t *version);
 
@@ -120,6 +121,10 @@ MUST_USE bool store_get_tally(StoreTransaction *transaction, StoreKey name, Tall
 /* Removes some of a space's keys and tallies, about a millisecond's worth. Call it in one
  * transaction after another until the space is `empty`. */
 MUST_USE bool store_drop_space(StoreTransaction *transaction, Space space, bool *empty);
+
+/* Asks to be the one server that does the work of that name for the next `duration`. The holder
+ * renews by asking again. It only spares wasted effort: two servers may briefly both hold it. */
+MUST_USE bool store_lease(StoreTransaction *transaction, Slice name, Time duration, bool *granted);
 
 typedef struct {
     StoreEntry *entries;
