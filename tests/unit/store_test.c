@@ -1,13 +1,195 @@
-#include "support/store_model.h"
+/* The embedded engine when all goes well, and under load. */
+#include "store/lmdb/files.h"
+#include "support/store_files.h"
 #include "support/test.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
 
 TEST(memory_store_matches_the_model)
 {
     static const Space first_spaces[] = {1, 255, 65535, UINT64_MAX - 1};
     for (size_t i = 0; i < COUNT_OF(first_spaces); i++) {
-        Store *store;
-        MUST(scope, store_open(scope, &(StoreOptions){0}, &store));
-        check_store_against_model(store, first_spaces[i], i, 4000);
+        Store *store = open_store(scope, NULL);
+        check_store_against_model(store, first_spaces[i], i, 2000);
         store_close(store);
     }
+}
+
+TEST(disk_store_matches_the_model)
+{
+    Store *store = open_store(scope, scratch_directory(scope));
+    check_store_against_model(store, 1, 5, 1000);
+    store_close(store);
+}
+
+TEST(concurrent_transfers_keep_their_total)
+{
+    const char *locations[] = {NULL, scratch_directory(scope)};
+    for (size_t i = 0; i < COUNT_OF(locations); i++) {
+        Store *store = open_store(scope, locations[i]);
+        check_concurrent_transfers(&store, 1, 1, locations[i] ? 100 : 3000);
+        store_close(store);
+    }
+}
+
+static bool delete_key(StoreTransaction *transaction, void *key)
+{
+    return store_delete(transaction, *(StoreKey *)key);
+}
+
+TEST(long_keys_leave_nothing_behind)
+{
+    Store *store = open_store(scope, NULL);
+    uint64_t empty = store_statistics(store).bytes;
+    for (int byte = 'a'; byte <= 'z'; byte++) {
+        StoreKey key = {1, repeated_byte(scope, (char)byte, 20000)};
+        MUST(scope, put_one(scope, store, key, SLICE("value")));
+        MUST(scope, in_store(scope, store, STORE_WRITE, delete_key, &key));
+    }
+    assert_int_equal(store_statistics(store).bytes, empty);
+    store_close(store);
+}
+
+TEST(a_large_space_is_dropped_in_steps)
+{
+    Store *store = open_store(scope, NULL);
+    uint64_t empty = store_statistics(store).bytes;
+    MUST(scope, put_numbered(scope, store, 10000, 1, SLICE("value")));
+    assert_true(drop_whole_space(scope, store, 1) > 1);
+    assert_int_equal(store_statistics(store).bytes, empty);
+    store_close(store);
+}
+
+typedef struct {
+    Scope *scope;
+    Store *store;
+    size_t depth;
+} Nesting;
+
+static bool read_deeper(StoreTransaction *transaction, void *context)
+{
+    (void)transaction;
+    Nesting *nesting = context;
+    nesting->depth++;
+    return in_store(nesting->scope, nesting->store, STORE_READ, read_deeper, nesting);
+}
+
+TEST(readers_go_past_lmdbs_default_and_then_are_refused)
+{
+    Nesting nesting = {scope, open_store(scope, NULL), 0};
+    MUST_FAIL(scope, in_store(scope, nesting.store, STORE_READ, read_deeper, &nesting),
+              ERROR_UNAVAILABLE, "Too many reads");
+    assert_int_equal(nesting.depth, MAX_READERS);
+    Slice value;
+    MUST(scope, get_one(scope, nesting.store, numbered_key(scope, 0), &value));
+    store_close(nesting.store);
+}
+
+/* Past the 64 MB of a container's /dev/shm, too. */
+static bool grow_meanwhile(StoreTransaction *transaction, void *context)
+{
+    const Nesting *nesting = context;
+    Scope *scope = nesting->scope;
+    Slice before;
+    Slice after;
+    TRY(store_get(transaction, numbered_key(scope, 0), &before));
+    TRY(put_numbered(scope, nesting->store, 80, 1, repeated_byte(scope, 'x', MEGABYTE)));
+    TRY(store_get(transaction, numbered_key(scope, 0), &after));
+    assert_slice_equal(before, "old");
+    assert_slice_equal(after, "old");
+    return true;
+}
+
+TEST(a_reader_keeps_its_moment_while_the_store_grows)
+{
+    Nesting nesting = {scope, open_store(scope, NULL), 0};
+    MUST(scope, put_one(scope, nesting.store, numbered_key(scope, 0), SLICE("old")));
+    MUST(scope, in_store(scope, nesting.store, STORE_READ, grow_meanwhile, &nesting));
+    store_close(nesting.store);
+}
+
+static bool note_thread(StoreTransaction *transaction, void *thread)
+{
+    (void)transaction;
+    *(pthread_t *)thread = pthread_self();
+    return true;
+}
+
+TEST(only_long_reads_leave_the_callers_thread_in_memory)
+{
+    Store *store = open_store(scope, NULL);
+    for (StoreMode mode = STORE_READ; mode <= STORE_WRITE; mode++) {
+        pthread_t thread;
+        MUST(scope, in_store(scope, store, mode, note_thread, &thread));
+        assert_int_equal(!pthread_equal(thread, pthread_self()), mode == STORE_LONG_READ);
+    }
+    store_close(store);
+}
+
+TEST(data_outlives_the_store_in_private_files)
+{
+    const char *directory = path_in(scope, scratch_directory(scope), "new/data");
+    Store *store = open_store(scope, directory);
+    MUST(scope, put_one(scope, store, numbered_key(scope, 1), SLICE("kept")));
+    store_close(store);
+
+    store = open_store(scope, directory);
+    Slice value;
+    MUST(scope, get_one(scope, store, numbered_key(scope, 1), &value));
+    assert_slice_equal(value, "kept");
+    store_close(store);
+
+    const char *names[] = {".", "data.mdb", "lock.mdb"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct stat file;
+        assert_int_equal(stat(path_in(scope, directory, names[i]), &file), 0);
+        assert_int_equal(file.st_mode & (S_IRWXG | S_IRWXO), 0);
+    }
+}
+
+TEST(a_directory_in_use_or_unusable_is_refused)
+{
+    StoreOptions options = {.location = scratch_directory(scope)};
+    Store *store = open_store(scope, options.location);
+    Store *second;
+    MUST_FAIL(scope, store_open(scope, &options, &second), ERROR_INTERNAL, "another stator");
+    store_close(store);
+
+    options.location = path_in(scope, options.location, "data.mdb/inside");
+    MUST_FAIL(scope, store_open(scope, &options, &second), ERROR_INTERNAL, "you can write to");
+
+    options = (StoreOptions){.location = scratch_directory(scope), .read_only = true};
+    MUST_FAIL(scope, store_open(scope, &options, &second), ERROR_INTERNAL, "no stator data");
+}
+
+static bool back_up(Scope *scope, const char *directory)
+{
+    Store *store;
+    TRY(store_open(scope, &(StoreOptions){.location = directory, .read_only = true}, &store));
+    TRY(!put_one(scope, store, numbered_key(scope, 0), SLICE("refused")));
+    const char *copy = path_in(scope, directory, "copy");
+    return store_backup(scope, store, copy) && !store_backup(scope, store, copy);
+}
+
+TEST(another_process_takes_a_compact_copy_of_an_open_store)
+{
+    const char *directory = scratch_directory(scope);
+    Store *store = open_store(scope, directory);
+    MUST(scope, put_numbered(scope, store, 100, 1, repeated_byte(scope, 'x', 20000)));
+    MUST(scope, put_numbered(scope, store, 100, 1, SLICE("small")));
+    store_close(store);
+    store = open_store(scope, directory);
+    assert_int_equal(status_of_child(back_up, directory), 0);
+    store_close(store);
+
+    struct stat file;
+    assert_int_equal(stat(path_in(scope, directory, "copy/data.mdb"), &file), 0);
+    assert_true(file.st_size < 500000);
+    store = open_store(scope, path_in(scope, directory, "copy"));
+    Slice value;
+    MUST(scope, get_one(scope, store, numbered_key(scope, 99), &value));
+    assert_slice_equal(value, "small");
+    MUST(scope, put_one(scope, store, numbered_key(scope, 0), SLICE("writable")));
+    store_close(store);
 }

@@ -36,6 +36,7 @@ static void close_store(Store *base)
     workers_stop(&store->writers);
     lmdb_close_readers(store);
     lmdb_files_close(&store->files);
+    free(store->shared);
     free(store);
 }
 
@@ -98,14 +99,18 @@ static void work_on_writes(void *store, StoreTask *tasks)
 bool lmdb_open(Scope *scope, const StoreOptions *options, Store **opened)
 {
     LmdbStore *store = aligned_alloc(_Alignof(LmdbStore), sizeof *store);
-    if (!store) {
+    LmdbShared *shared = calloc(1, sizeof *shared); /* Large, and mostly never touched. */
+    if (!store || !shared) {
+        free(store);
+        free(shared);
         scope_set_out_of_memory(scope, sizeof *store);
         return false;
     }
     memset(store, 0, sizeof *store);
     store->base = (Store){&engine, options->read_only};
+    store->shared = shared;
     /* Beside another process, any commit may have changed the schema. */
-    store->schema_written_at = options->read_only ? SIZE_MAX : 1;
+    shared->schema_written_at = options->read_only ? SIZE_MAX : 1;
     workers_init(&store->long_readers, (WorkerOptions){work_on_read, store, LONG_READ_THREADS, 1});
     workers_init(&store->writers, (WorkerOptions){work_on_writes, store, 1, MAX_WRITE_GROUP});
     if (!lmdb_files_open(scope, options, &store->files)) {

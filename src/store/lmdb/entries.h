@@ -3,24 +3,29 @@
 #include "store/engine.h"
 #include "store/lmdb/failure.h"
 #include "store/lmdb/layout.h"
+#include "store/lmdb/prefetch.h"
 
 #include <stdatomic.h>
 
 /* LMDB's unnamed database, whose handle is the same in every environment. */
 #define MAIN_DATABASE 1
 
-#define CACHE_LINE 64
+/* What a store's transactions have in common. */
+typedef struct {
+    atomic_size_t schema_written_at; /* No later commit has written to the schema. */
+    Trail trails[2];                 /* Forward and backward. */
+} LmdbShared;
 
 /* Outlives its LMDB transactions, so that a reader's handles and the version are reused. */
 typedef struct {
     StoreTransaction base;
+    LmdbShared *shared;
     MDB_txn *handle;
     MDB_cursor *cursor; /* For single entries. A range opens its own. */
 
     /* The version holds until a commit later than `schema_seen_at` writes to the schema. */
     uint64_t schema_version;
     size_t schema_seen_at;
-    atomic_size_t *schema_written_at;
 } LmdbTransaction;
 
 static inline LmdbTransaction *lmdb_transaction(StoreTransaction *transaction)
@@ -49,15 +54,6 @@ MUST_USE static inline bool entry_step(Scope *scope, MDB_cursor *cursor, MDB_cur
  * it. Verifies the entry on the other side, which is where a damaged path would hide. */
 MUST_USE bool entry_seek(Scope *scope, MDB_cursor *cursor, Slice path, bool backward,
                          RawEntry *entry);
-
-/* Asks the processor for the start of a value. It follows on by itself once reading begins. */
-static inline void entry_prefetch(Slice sealed)
-{
-    size_t length = MIN(sealed.length, KILOBYTE);
-    for (size_t at = 0; at < length + CACHE_LINE - 1; at += CACHE_LINE) {
-        __builtin_prefetch(sealed.data + at);
-    }
-}
 
 /* Succeeds also if there is no entry. */
 MUST_USE bool entry_verify_path(Scope *scope, RawEntry entry);

@@ -7,7 +7,7 @@
 bool lmdb_schema_version(StoreTransaction *base, uint64_t *version)
 {
     LmdbTransaction *transaction = lmdb_transaction(base);
-    if (transaction->schema_seen_at < atomic_load(transaction->schema_written_at)) {
+    if (transaction->schema_seen_at < atomic_load(&transaction->shared->schema_written_at)) {
         TRY(entry_read_fixed(transaction, SCHEMA_VERSION_PATH, &transaction->schema_version,
                              sizeof transaction->schema_version));
         /* A write's own number is that of a commit that may never happen. */
@@ -22,7 +22,7 @@ static bool note_write(LmdbTransaction *transaction, Space space)
     if (space != SCHEMA_SPACE) {
         return true;
     }
-    atomic_store(transaction->schema_written_at, mdb_txn_id(transaction->handle));
+    atomic_store(&transaction->shared->schema_written_at, mdb_txn_id(transaction->handle));
     return entry_write_number(transaction, SCHEMA_VERSION_PATH, random_number());
 }
 
@@ -64,7 +64,7 @@ static bool get_several(LmdbTransaction *transaction, StoreLookup *lookups, size
         lookups[i].value = (Slice){0};
         lookups[i].failed = !find_key(transaction, lookups[i].key, &entries[i]);
         if (!lookups[i].failed && entries[i].path.data) {
-            entry_prefetch(entries[i].sealed);
+            prefetch_value(entries[i].sealed);
         }
     }
     for (size_t i = 0; i < count; i++) {

@@ -10,6 +10,7 @@ typedef struct {
     StoreVisitor *visit;
     void *context;
     size_t read_ahead;
+    Trail *trail;    /* NULL if the range is too short to gain by one. */
     Buffer long_key; /* The pieces of the links that led to the tree being read. */
     bool stopped;
 } Scan;
@@ -88,10 +89,14 @@ static bool walk(Scan *scan, const TreeRange *range)
     RawEntry next;
     TRY(entry_seek(scope, range->cursor, path_slice(backward ? &range->high : &range->low),
                    backward, &next));
+    const char *page = NULL;
     RawEntry ahead[READ_AHEAD];
     for (size_t found = 0, visited = 0; !scan->stopped; visited++) {
         while (found - visited < scan->read_ahead && is_in_range(range, next, backward)) {
-            entry_prefetch(next.sealed);
+            if (scan->trail) {
+                trail_follow(scan->trail, &page, next.path.data);
+            }
+            prefetch_value(next.sealed);
             ahead[found++ % READ_AHEAD] = next;
             TRY(entry_step(scope, range->cursor, backward ? MDB_PREV : MDB_NEXT, &next));
         }
@@ -125,5 +130,8 @@ bool lmdb_scan(StoreTransaction *base, const StoreRange *range, StoreVisitor *vi
         .read_ahead = range->expected ? MIN(range->expected, READ_AHEAD) : READ_AHEAD,
         .long_key = buffer_in(base->scope),
     };
+    if (scan.read_ahead == READ_AHEAD && !base->writes) {
+        scan.trail = &scan.transaction->shared->trails[range->backward];
+    }
     return scan_tree(&scan, ROOT_TREE, range->low, range->high);
 }

@@ -9,7 +9,7 @@ static bool run_task(LmdbStore *store, LmdbTransaction *transaction, StoreTask *
 {
     transaction->base =
         (StoreTransaction){store->base.engine, task->scope, task->mode == STORE_WRITE};
-    transaction->schema_written_at = &store->schema_written_at;
+    transaction->shared = store->shared;
     return task->run(task, &transaction->base);
 }
 

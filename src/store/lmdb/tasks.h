@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Store base;
     LmdbFiles files;
-    atomic_size_t schema_written_at; /* No later commit has written to the schema. */
+    LmdbShared *shared;
     Workers long_readers;
     Workers writers;
 

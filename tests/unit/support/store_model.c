@@ -267,11 +267,18 @@ static bool drop_some(StoreTransaction *transaction, void *context)
     return store_drop_space(transaction, drop->space, &drop->is_empty);
 }
 
+size_t drop_whole_space(Scope *scope, Store *store, Space space)
+{
+    size_t tasks = 0;
+    for (Drop drop = {space, false}; !drop.is_empty; tasks++) {
+        MUST(scope, in_store(scope, store, STORE_WRITE, drop_some, &drop));
+    }
+    return tasks;
+}
+
 static void drop_space(Model *model, Store *store, size_t space)
 {
-    for (Drop drop = {model->spaces[space], false}; !drop.is_empty;) {
-        MUST(model->scope, in_store(model->scope, store, STORE_WRITE, drop_some, &drop));
-    }
+    drop_whole_space(model->scope, store, model->spaces[space]);
     memset(model->committed.values[space], 0, sizeof model->committed.values[space]);
     memset(model->committed.tallies[space], 0, sizeof model->committed.tallies[space]);
 }

@@ -1,0 +1,197 @@
+/* The embedded engine and its disk: a sync that is slow or fails, and no room left. */
+#include "store/engine.h"
+#include "support/store_files.h"
+#include "support/test.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static struct {
+    atomic_bool is_held;
+    sem_t entered;
+    sem_t released;
+    atomic_int failure;
+} disk;
+
+/* Takes the place of the C library's, for LMDB too. */
+int fdatasync(int descriptor) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
+{
+    if (disk.is_held) {
+        sem_post(&disk.entered);
+        sem_wait(&disk.released);
+    }
+    errno = disk.failure;
+    return disk.failure ? -1 : (int)syscall(SYS_fdatasync, descriptor);
+}
+
+typedef struct {
+    StoreTask task;
+    Scope scope;
+    StoreKey key;
+    bool gives_up;
+    atomic_bool is_done;
+} Write;
+
+static bool run_write(StoreTask *task, StoreTransaction *transaction)
+{
+    const Write *write = CONTAINER_OF(task, Write, task);
+    TRY(store_put(transaction, write->key, SLICE("new")));
+    return !write->gives_up || invalid(task->scope, "gave up");
+}
+
+static void note_done(StoreTask *task)
+{
+    CONTAINER_OF(task, Write, task)->is_done = true;
+}
+
+static bool submit(Store *store, Write *write, StoreKey key)
+{
+    write->key = key;
+    write->task = (StoreTask){&write->scope, STORE_WRITE, run_write, .done = note_done};
+    return store_submit(store, &write->task);
+}
+
+/* Returns once the writer is stuck in the sync of `first`. */
+static Store *open_with_held_sync(Scope *scope, Write *first)
+{
+    Store *store = open_store(scope, scratch_directory(scope));
+    sem_init(&disk.entered, 0, 0);
+    sem_init(&disk.released, 0, 0);
+    disk.is_held = true;
+    assert_false(submit(store, first, numbered_key(scope, 0)));
+    sem_wait(&disk.entered);
+    return store;
+}
+
+static void release_sync(void)
+{
+    disk.is_held = false;
+    sem_post(&disk.released);
+}
+
+static bool is_visible(Scope *scope, Store *store, size_t number)
+{
+    Slice value = {0};
+    MUST(scope, get_one(scope, store, numbered_key(scope, number), &value));
+    return value.data;
+}
+
+TEST(no_task_of_a_group_is_done_or_seen_before_its_one_sync)
+{
+    Write writes[4] = {[2].gives_up = true};
+    Store *store = open_with_held_sync(scope, &writes[0]);
+    assert_false(writes[0].is_done || is_visible(scope, store, 0));
+    for (size_t i = 1; i < COUNT_OF(writes); i++) {
+        assert_false(submit(store, &writes[i], numbered_key(scope, i)));
+    }
+
+    sem_post(&disk.released);
+    sem_wait(&disk.entered);
+    assert_true(writes[0].is_done && is_visible(scope, store, 0));
+    for (size_t i = 1; i < COUNT_OF(writes); i++) {
+        assert_false(writes[i].is_done || is_visible(scope, store, i));
+    }
+    assert_int_equal(store_statistics(store).commits, 2);
+
+    release_sync();
+    MUST(scope, put_one(scope, store, numbered_key(scope, 9), SLICE("later")));
+    for (size_t i = 1; i < COUNT_OF(writes); i++) {
+        assert_true(writes[i].is_done);
+        assert_int_equal(writes[i].task.succeeded, !writes[i].gives_up);
+        assert_int_equal(is_visible(scope, store, i), !writes[i].gives_up);
+        scope_free(&writes[i].scope);
+    }
+    store_close(store);
+}
+
+TEST(the_queue_is_bounded_and_closing_drains_it)
+{
+    Write first = {0};
+    Write refused = {0};
+    Write *writes = NEW(scope, Write, STORE_MAX_QUEUED_TASKS);
+    Store *store = open_with_held_sync(scope, &first);
+    for (size_t i = 0; i < STORE_MAX_QUEUED_TASKS; i++) {
+        assert_false(submit(store, &writes[i], first.key));
+    }
+    assert_int_equal(store_statistics(store).queued_writes, STORE_MAX_QUEUED_TASKS);
+    assert_true(submit(store, &refused, first.key));
+    MUST_FAIL(&refused.scope, refused.task.succeeded, ERROR_UNAVAILABLE, "Too many");
+    scope_free(&refused.scope);
+
+    release_sync();
+    store_close(store);
+    for (size_t i = 0; i < STORE_MAX_QUEUED_TASKS; i++) {
+        assert_true(writes[i].is_done && writes[i].task.succeeded);
+    }
+}
+
+static int planned_failure;
+
+static bool write_as_the_sync_fails(Scope *scope, const char *directory)
+{
+    Store *store = open_store(scope, directory);
+    TRY(put_one(scope, store, numbered_key(scope, 0), SLICE("acknowledged")));
+    disk.failure = planned_failure;
+    return put_one(scope, store, numbered_key(scope, 1), SLICE("never acknowledged"));
+}
+
+TEST(a_failed_sync_stops_the_process_and_loses_nothing)
+{
+    const int failures[] = {EIO, ENOSPC};
+    for (size_t i = 0; i < COUNT_OF(failures); i++) {
+        const char *directory = scratch_directory(scope);
+        planned_failure = failures[i];
+        assert_int_equal(status_of_child(write_as_the_sync_fails, directory), EXIT_FAILURE);
+        Store *store = open_store(scope, directory);
+        assert_true(is_visible(scope, store, 0));
+        assert_false(is_visible(scope, store, 1));
+        store_close(store);
+    }
+}
+
+/* Writes until the store says that it is full. What came before must still be there. */
+static bool fill_up(Scope *scope, Store *store, size_t value_size, size_t *count)
+{
+    Slice value = repeated_byte(scope, 'x', value_size);
+    for (*count = 0; put_one(scope, store, numbered_key(scope, *count), value);) {
+        ++*count;
+    }
+    TRY(slice_starts_with(scope->error.message, SLICE("The store is full")));
+    return *count > 0 && is_visible(scope, store, *count - 1) && !is_visible(scope, store, *count);
+}
+
+static bool fill_the_disk(Scope *scope, const char *directory)
+{
+    Store *store = open_store(scope, directory);
+    struct rlimit before;
+    size_t count;
+    TRY(getrlimit(RLIMIT_FSIZE, &before) == 0);
+    TRY(setrlimit(RLIMIT_FSIZE, &(struct rlimit){MEGABYTE, before.rlim_max}) == 0);
+    TRY(fill_up(scope, store, 100000, &count));
+    TRY(setrlimit(RLIMIT_FSIZE, &before) == 0);
+    return put_numbered(scope, store, 30, 1, repeated_byte(scope, 'y', 100000));
+}
+
+TEST(a_full_disk_fails_writes_until_there_is_room_and_reads_go_on)
+{
+    assert_int_equal(status_of_child(fill_the_disk, scratch_directory(scope)), 0);
+}
+
+#ifndef STATOR_SANITIZE /* Sanitizers need far more address space. */
+static bool fill_the_memory(Scope *scope, const char *directory)
+{
+    size_t count;
+    TRY(setrlimit(RLIMIT_AS, &(struct rlimit){400 * MEGABYTE, 400 * MEGABYTE}) == 0);
+    return fill_up(scope, open_store(scope, directory), MEGABYTE, &count);
+}
+
+TEST(a_full_store_in_memory_is_an_error_and_no_signal)
+{
+    assert_int_equal(status_of_child(fill_the_memory, NULL), 0);
+}
+#endif
