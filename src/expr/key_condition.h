@@ -16,3 +16,6 @@ typedef struct {
 
 /* Flattens a parsed KeyConditionExpression, refusing what one may not hold. */
 MUST_USE bool key_conditions_of(Scope *scope, const Node *condition, KeyConditions *conditions);
+
+/* The comparison that holds of (b, a) when `comparison` holds of (a, b). */
+NodeKind comparison_mirrored(NodeKind comparison);

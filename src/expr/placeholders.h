@@ -12,3 +12,7 @@ MUST_USE bool placeholders_read(Scope *scope, const Json *names, const Json *val
 
 /* Call once all of the request's expressions are parsed. */
 MUST_USE bool placeholders_check_all_used(Scope *scope, const Placeholders *placeholders);
+
+/* What a #name or a :value stands for, which then counts as used. A name comes as a string.
+ * NULL if it is not defined. */
+const Value *placeholders_use(Placeholders *placeholders, Slice key);

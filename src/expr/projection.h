@@ -20,3 +20,6 @@ MUST_USE bool projection_write(Scope *scope, const Projection *projection, Recor
 /* The projected item as a map, which may be empty. */
 MUST_USE bool projection_apply(Scope *scope, const Projection *projection, Record *item,
                                Value *projected);
+
+/* Takes from the front of `rest` the paths that share their step at `depth`. */
+Projection projection_take_branch(Projection *rest, size_t depth);

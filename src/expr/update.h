@@ -16,7 +16,7 @@ typedef struct {
 } Action;
 
 typedef struct {
-    const Action *actions;
+    const Action *actions; /* Sorted by path. */
     size_t count;
     const Projection *targets; /* The actions' paths: what UPDATED_OLD and UPDATED_NEW return. */
 

@@ -1,0 +1,171 @@
+#include "expr/condition.h"
+
+/* An operand's value for one item. A size lives here, so that it costs no allocation. */
+typedef struct {
+    const Value *value; /* NULL if the item has none. */
+    Value size;
+    char digits[20];
+} Operand;
+
+/* AWS measures a string as Java does. */
+static size_t count_utf16_units(Slice utf8)
+{
+    size_t units = 0;
+    for (size_t i = 0; i < utf8.length; i++) {
+        unsigned char byte = (unsigned char)utf8.data[i];
+        units += (size_t)((byte & 0xC0) != 0x80) + (byte >= 0xF0);
+    }
+    return units;
+}
+
+static void replace_with_size(Operand *operand)
+{
+    const Value *value = operand->value;
+    if (!value || value->type == VALUE_NUMBER || value->type == VALUE_BOOLEAN ||
+        value->type == VALUE_NULL) {
+        operand->value = NULL;
+        return;
+    }
+    size_t size = value->type == VALUE_STRING   ? count_utf16_units(value->bytes)
+                  : value->type == VALUE_BINARY ? value->bytes.length
+                                                : value->count;
+    size_t start = sizeof operand->digits;
+    do {
+        operand->digits[--start] = (char)('0' + size % 10);
+    } while (size /= 10);
+    operand->size = (Value){.type = VALUE_NUMBER,
+                            .bytes = {operand->digits + start, sizeof operand->digits - start}};
+    operand->value = &operand->size;
+}
+
+static bool evaluate(Scope *scope, const Node *node, Record *item, Operand *operand)
+{
+    if (node->kind == NODE_VALUE) {
+        operand->value = node->value;
+        return true;
+    }
+    if (node->kind == NODE_PATH) {
+        return path_find(scope, node->path, item, &operand->value);
+    }
+    TRY(evaluate(scope, node->operands, item, operand));
+    replace_with_size(operand);
+    return true;
+}
+
+static bool are_ordered(const Value *a, const Value *b)
+{
+    return a->type == b->type && value_is_scalar(a->type);
+}
+
+static bool are_byte_strings(const Value *a, const Value *b)
+{
+    return a->type == b->type && (a->type == VALUE_STRING || a->type == VALUE_BINARY);
+}
+
+static bool contains(const Value *whole, const Value *part)
+{
+    if (are_byte_strings(whole, part)) {
+        return part->bytes.length == 0 || (part->bytes.length <= whole->bytes.length &&
+                                           memmem(whole->bytes.data, whole->bytes.length,
+                                                  part->bytes.data, part->bytes.length));
+    }
+    if (value_is_set(whole->type)) {
+        return value_set_holds(whole, part);
+    }
+    for (size_t i = 0; whole->type == VALUE_LIST && i < whole->count; i++) {
+        if (value_equals(&whole->elements[i], part)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool compare(NodeKind kind, const Value *a, const Value *b)
+{
+    if (!a || !b) {
+        return kind == NODE_NOT_EQUAL;
+    }
+    switch (kind) {
+    case NODE_EQUAL:
+    case NODE_IN:
+        return value_equals(a, b);
+    case NODE_NOT_EQUAL:
+        return !value_equals(a, b);
+    case NODE_LESS:
+        return are_ordered(a, b) && value_compare(a, b) < 0;
+    case NODE_LESS_OR_EQUAL:
+        return are_ordered(a, b) && value_compare(a, b) <= 0;
+    case NODE_GREATER:
+        return are_ordered(a, b) && value_compare(a, b) > 0;
+    case NODE_GREATER_OR_EQUAL:
+        return are_ordered(a, b) && value_compare(a, b) >= 0;
+    case NODE_BEGINS_WITH:
+        return are_byte_strings(a, b) && slice_starts_with(a->bytes, b->bytes);
+    case NODE_CONTAINS:
+        return contains(a, b);
+    case NODE_HAS_TYPE:
+        return slice_equals_text(b->bytes, value_type_name(a->type));
+    default:
+        return false;
+    }
+}
+
+static bool comparison_holds(Scope *scope, const Node *node, Record *item, bool *holds)
+{
+    Operand subject;
+    Operand other;
+    TRY(evaluate(scope, &node->operands[0], item, &subject));
+    if (node->kind == NODE_BETWEEN) {
+        Operand upper;
+        TRY(evaluate(scope, &node->operands[1], item, &other));
+        TRY(evaluate(scope, &node->operands[2], item, &upper));
+        *holds = compare(NODE_GREATER_OR_EQUAL, subject.value, other.value) &&
+                 compare(NODE_LESS_OR_EQUAL, subject.value, upper.value);
+        return true;
+    }
+    /* Only IN has more than one other operand, and any may match. */
+    *holds = false;
+    for (size_t i = 1; i < node->count && !*holds; i++) {
+        TRY(evaluate(scope, &node->operands[i], item, &other));
+        *holds = compare(node->kind, subject.value, other.value);
+    }
+    return true;
+}
+
+static bool path_exists(Scope *scope, Path path, Record *item, bool *exists)
+{
+    if (item && path.count == 1) {
+        *exists = record_member(item, path.steps[0].name).data != NULL;
+        return true;
+    }
+    const Value *value;
+    TRY(path_find(scope, path, item, &value));
+    *exists = value != NULL;
+    return true;
+}
+
+bool condition_holds(Scope *scope, const Node *condition, Record *item, bool *holds)
+{
+    switch (condition->kind) {
+    case NODE_AND:
+    case NODE_OR: {
+        bool undecided = condition->kind == NODE_AND;
+        *holds = undecided;
+        for (size_t i = 0; i < condition->count && *holds == undecided; i++) {
+            TRY(condition_holds(scope, &condition->operands[i], item, holds));
+        }
+        return true;
+    }
+    case NODE_NOT:
+        TRY(condition_holds(scope, condition->operands, item, holds));
+        *holds = !*holds;
+        return true;
+    case NODE_EXISTS:
+    case NODE_NOT_EXISTS:
+        TRY(path_exists(scope, condition->operands->path, item, holds));
+        *holds = *holds == (condition->kind == NODE_EXISTS);
+        return true;
+    default:
+        return comparison_holds(scope, condition, item, holds);
+    }
+}

@@ -1,0 +1,28 @@
+/* operator.h: what each operator and function is called, and which operands it takes.
+ *
+ * Expressions and PartiQL share these rules and their wording. */
+#pragma once
+#include "expr/update.h"
+
+/* Also bounds the depth of a parsed tree, and so of all recursion over one. */
+#define OPERATORS_MAX 300
+#define IN_MAX_OPERANDS 100
+#define PATH_MAX_STEPS VALUE_MAX_DEPTH
+#define LIST_INDEX_MAX INT32_MAX
+
+/* As an expression spells it: "<=", "BETWEEN", "begins_with". */
+const char *operator_name(NodeKind kind);
+
+bool operator_is_function(NodeKind kind);
+
+/* False if there is no such function. */
+bool function_named(Slice name, NodeKind *kind);
+
+/* Refuses an operation whose own operands are wrong in number or kind, whatever the item. */
+MUST_USE bool operation_check(Scope *scope, const Node *operation);
+
+/* The same for the value of an ADD or a DELETE. */
+MUST_USE bool action_check(Scope *scope, const Action *action);
+
+MUST_USE bool operator_count_check(Scope *scope, size_t count);
+MUST_USE bool path_length_check(Scope *scope, size_t steps);
