@@ -1,0 +1,302 @@
+#include "server/call.h"
+
+#include <stdlib.h>
+
+#define MAX_SPARE_CALLS 64
+
+/* A client that is still sending cannot hear a refusal, so this much is read and thrown away. */
+#define MAX_DISCARDED_BODY (4 * API_MAX_BODY)
+
+struct Call {
+    Route route;
+    Calls *owner;
+    Connection *connection;
+    Buffer body;
+    size_t received;
+    enum {
+        CALL_RECEIVING,
+        CALL_REFUSED, /* The scope says why. The rest of the body is thrown away. */
+        CALL_STARTED
+    } state;
+    Time started;
+    Time due;
+    Letter letter;
+    Call *next; /* Among the spare or the delayed. */
+};
+
+bool calls_open(Calls *calls, Mailbox *mailbox, size_t shard, Credentials *credentials)
+{
+    *calls = (Calls){.mailbox = mailbox, .shard = shard};
+    request_id_start(&calls->request_id);
+    return !credentials || (calls->verifier = verifier_create(credentials));
+}
+
+static void free_call(Call *call)
+{
+    scope_free(&call->route.exchange.scope);
+    free(call);
+}
+
+void calls_close(Calls *calls)
+{
+    while (calls->spare) {
+        Call *call = calls->spare;
+        calls->spare = call->next;
+        free_call(call);
+    }
+    verifier_destroy(calls->verifier);
+}
+
+static Call *take_call(Calls *calls)
+{
+    Call *call = calls->spare;
+    if (!call) {
+        return calloc(1, sizeof *call);
+    }
+    calls->spare = call->next;
+    calls->spare_count--;
+    return call;
+}
+
+static void return_call(Calls *calls, Call *call)
+{
+    if (calls->spare_count == MAX_SPARE_CALLS) {
+        free_call(call);
+        return;
+    }
+    Scope scope = call->route.exchange.scope;
+    scope_reset(&scope);
+    *call = (Call){.route.exchange.scope = scope, .next = calls->spare};
+    calls->spare = call;
+    calls->spare_count++;
+}
+
+static void wait_for_client(Connection *connection)
+{
+    connection->waiting_since = connection->owner->now;
+}
+
+/* Receiving */
+
+static enum MHD_Result take_header(void *request, enum MHD_ValueKind kind, const char *name,
+                                   size_t name_length, const char *value, size_t value_length)
+{
+    if (kind == MHD_HEADER_KIND) {
+        http_add_header(request, (Slice){name, name_length}, (Slice){value, value_length});
+    } else {
+        ((HttpRequest *)request)->has_query = true;
+    }
+    return MHD_YES;
+}
+
+static bool read_headers(Scope *scope, struct MHD_Connection *http, HttpRequest *request)
+{
+    size_t count = (size_t)MHD_get_connection_values_n(http, MHD_HEADER_KIND, NULL, NULL);
+    if (count > HTTP_MAX_HEADERS) {
+        return fail(scope, ERROR_REQUEST_TOO_LARGE, "The request has more than %d headers",
+                    HTTP_MAX_HEADERS);
+    }
+    TRY(request->headers = scope_take(scope, count * sizeof(HttpHeader)));
+    MHD_get_connection_values_n(http, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND, take_header,
+                                request);
+    return true;
+}
+
+static bool check_memory(Scope *scope, const Service *service)
+{
+    return !service_is_short_of_memory(service) ||
+           fail(scope, ERROR_UNAVAILABLE,
+                "Too much data is on its way to or from slow clients. Try again shortly");
+}
+
+static bool admit(Scope *scope, Call *call)
+{
+    const Service *service = call->connection->owner->service;
+    TRY(read_headers(scope, call->connection->http, &call->route.request));
+    if (call->connection->surplus) {
+        return fail(scope, ERROR_UNAVAILABLE,
+                    "The server has too many connections. Try again shortly");
+    }
+    uint64_t length;
+    if (slice_to_unsigned(call->route.request.content_length, &length) && length > API_MAX_BODY) {
+        return http_body_too_large(scope, API_MAX_BODY);
+    }
+    return check_memory(scope, service);
+}
+
+/* Memory follows the bytes that have come, not the length that was promised. */
+static bool keep_body(Scope *scope, Call *call, Slice part)
+{
+    if (call->received > API_MAX_BODY) {
+        return http_body_too_large(scope, API_MAX_BODY);
+    }
+    TRY(check_memory(scope, call->connection->owner->service));
+    buffer_append(&call->body, part);
+    connection_set_buffered(call->connection, scope->arena.used);
+    return !call->body.failed;
+}
+
+static bool receive(Call *call, Slice part)
+{
+    call->received += part.length;
+    if (call->state == CALL_RECEIVING && !keep_body(&call->route.exchange.scope, call, part)) {
+        call->state = CALL_REFUSED;
+    }
+    return call->received <= MAX_DISCARDED_BODY;
+}
+
+/* Answering */
+
+static bool send_reply(Call *call)
+{
+    Calls *calls = call->owner;
+    Connection *connection = call->connection;
+    const Exchange *exchange = &call->route.exchange;
+    Time elapsed = clock_monotonic() - call->started;
+    if (!call->route.is_page) {
+        metrics_count(connection->owner->service->metrics, calls->shard, exchange, elapsed);
+    }
+    request_id_advance(&calls->request_id);
+    reply_log(&call->route, &calls->request_id, elapsed);
+
+    wait_for_client(connection);
+    connection_set_buffered(connection, exchange->scope.arena.used);
+    bool last = connection->surplus || connection->owner->cut_off;
+    return !exchange->lose_reply &&
+           reply_queue(connection->http, &call->route, &calls->request_id, last);
+}
+
+static void delay(Call *call)
+{
+    Calls *calls = call->owner;
+    call->due = clock_monotonic() + call->route.exchange.delay;
+    calls->next_due = calls->delayed ? MIN(calls->next_due, call->due) : call->due;
+    call->next = calls->delayed;
+    calls->delayed = call;
+}
+
+void calls_release_delayed(Calls *calls, Time moment)
+{
+    if (!calls->delayed || moment < calls->next_due) {
+        return;
+    }
+    calls->next_due = INT64_MAX;
+    for (Call **link = &calls->delayed; *link;) {
+        Call *call = *link;
+        if (call->due <= moment) {
+            *link = call->next;
+            MHD_resume_connection(call->connection->http);
+        } else {
+            calls->next_due = MIN(calls->next_due, call->due);
+            link = &call->next;
+        }
+    }
+}
+
+static void resume(Letter *letter)
+{
+    Call *call = CONTAINER_OF(letter, Call, letter);
+    if (call->route.exchange.delay > 0) {
+        delay(call);
+    } else {
+        MHD_resume_connection(call->connection->http);
+    }
+}
+
+static void finished(Exchange *exchange)
+{
+    Call *call = CONTAINER_OF(exchange, Call, route.exchange);
+    mailbox_post(call->owner->mailbox, &call->letter, resume);
+}
+
+static bool refuse(Call *call)
+{
+    call->started = clock_monotonic();
+    route_refuse(call->connection->owner->service, &call->route);
+    return send_reply(call);
+}
+
+static bool start(Call *call)
+{
+    Connection *connection = call->connection;
+    Route *route = &call->route;
+    call->state = CALL_STARTED;
+    call->started = clock_monotonic();
+    route->request.body = call->body.length ? buffer_slice(&call->body) : SLICE("");
+    route->exchange.finished = finished;
+    if (route_start(connection->owner->service, call->owner->verifier, route)) {
+        if (route->exchange.delay <= 0) {
+            return send_reply(call);
+        }
+        delay(call);
+    }
+    connection->waiting_since = 0;
+    MHD_suspend_connection(connection->http);
+    return true;
+}
+
+/* libmicrohttpd's side. Returning false closes the connection. */
+
+static bool begin(Calls *calls, struct MHD_Connection *http, const char *path, const char *method,
+                  void **state)
+{
+    Call *call;
+    TRY(*state = call = take_call(calls));
+    calls->under_way++;
+    Scope *scope = &call->route.exchange.scope;
+    call->owner = calls;
+    call->connection =
+        MHD_get_connection_info(http, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    call->body = buffer_in(scope);
+    call->route.request.path = slice_of(path);
+    call->route.request.method = slice_of(method);
+    wait_for_client(call->connection);
+    if (admit(scope, call)) {
+        return true;
+    }
+    call->state = CALL_REFUSED;
+    /* A client that asks before it sends is spared the sending. */
+    return !call->route.request.expect.data || refuse(call);
+}
+
+static bool carry_on(Call *call, Slice upload)
+{
+    if (upload.length) {
+        return receive(call, upload);
+    }
+    switch (call->state) {
+    case CALL_RECEIVING:
+        return start(call);
+    case CALL_REFUSED:
+        return refuse(call);
+    default:
+        return send_reply(call);
+    }
+}
+
+enum MHD_Result calls_handle(void *context, struct MHD_Connection *http, const char *path,
+                             const char *method, const char *version, const char *upload,
+                             size_t *upload_size, void **state)
+{
+    (void)version;
+    bool keep = *state ? carry_on(*state, (Slice){upload, *upload_size})
+                       : begin(context, http, path, method, state);
+    *upload_size = 0;
+    return keep ? MHD_YES : MHD_NO;
+}
+
+void calls_complete(void *context, struct MHD_Connection *http, void **state,
+                    enum MHD_RequestTerminationCode reason)
+{
+    (void)http;
+    (void)reason;
+    Calls *calls = context;
+    Call *call = *state;
+    if (call) {
+        wait_for_client(call->connection);
+        connection_set_buffered(call->connection, 0);
+        calls->under_way--;
+        return_call(calls, call);
+        *state = NULL;
+    }
+}

@@ -1,0 +1,97 @@
+#include "server/reply.h"
+
+#include "base/log.h"
+#include "base/random.h"
+
+#include <inttypes.h>
+#include <libdeflate.h>
+
+#define LETTERS_PER_NUMBER 12
+#define CRC_DIGITS 10
+
+void request_id_start(RequestId *id)
+{
+    static const char letters[] = "0123456789ABCDEFGHIJKLMNOPQRSTUV";
+    uint64_t bits = 0;
+    for (size_t i = 0; i < REQUEST_ID_LENGTH; i++) {
+        bits = i % LETTERS_PER_NUMBER ? bits >> 5 : random_number();
+        id->text[i] = letters[bits & 31];
+    }
+    id->text[REQUEST_ID_LENGTH] = '\0';
+}
+
+void request_id_advance(RequestId *id)
+{
+    /* The first letter turns fastest, so that even a shortened id tells requests apart. */
+    size_t i = 0;
+    while (i < REQUEST_ID_LENGTH - 1 && id->text[i] == 'V') {
+        id->text[i++] = '0';
+    }
+    id->text[i] = (char)(id->text[i] == '9' ? 'A' : id->text[i] + 1);
+}
+
+static bool add_checksum(struct MHD_Response *response, Slice body)
+{
+    uint32_t crc = libdeflate_crc32(0, body.data, body.length);
+    char digits[CRC_DIGITS + 1] = {0};
+    size_t start = CRC_DIGITS;
+    do {
+        digits[--start] = (char)('0' + crc % 10);
+        crc /= 10;
+    } while (crc);
+    return MHD_add_response_header(response, "x-amz-crc32", digits + start);
+}
+
+static bool add_headers(struct MHD_Response *response, const Route *route, const RequestId *id,
+                        bool then_close)
+{
+    TRY(MHD_add_response_header(response, "x-amzn-RequestId", id->text));
+    TRY(add_checksum(response, route->exchange.reply));
+    if (route->content_type) {
+        TRY(MHD_add_response_header(response, "Content-Type", route->content_type));
+    }
+    for (size_t i = 0; i < route->header_count; i++) {
+        TRY(MHD_add_response_header(response, route->headers[i].name, route->headers[i].value));
+    }
+    /* AWS sends this one reply in chunks. */
+    if (route->exchange.status == MHD_HTTP_CONTENT_TOO_LARGE) {
+        TRY(MHD_add_response_header(response, "Transfer-Encoding", "chunked"));
+    }
+    return !then_close || MHD_add_response_header(response, "Connection", "close");
+}
+
+bool reply_queue(struct MHD_Connection *http, const Route *route, const RequestId *id,
+                 bool then_close)
+{
+    Slice body = route->exchange.reply;
+    struct MHD_Response *response;
+    TRY(response = MHD_create_response_from_buffer(body.length, (void *)body.data,
+                                                   MHD_RESPMEM_PERSISTENT));
+    bool queued = add_headers(response, route, id, then_close) &&
+                  MHD_queue_response(http, (unsigned)route->exchange.status, response);
+    MHD_destroy_response(response);
+    return queued;
+}
+
+#define OR_DASH(slice) (slice).length ? (int)(slice).length : 1, (slice).length ? (slice).data : "-"
+
+/* A client's error may quote its items, so only its name is logged. */
+void reply_log(const Route *route, const RequestId *id, Time elapsed)
+{
+    const Exchange *exchange = &route->exchange;
+    const Error *error = &exchange->scope.error;
+    bool failed = exchange->status != MHD_HTTP_OK && error->type != ERROR_NONE;
+    if (failed && (error->type == ERROR_INTERNAL || error->type == ERROR_DAMAGED)) {
+        log_line(LOG_ERROR, "request=%s operation=%s failed: %.*s", id->text,
+                 api_operation_name(exchange->operation), OR_DASH(error->message));
+    }
+    if (log_wants(LOG_INFO) && !route->is_page) {
+        Slice key = exchange->grant ? exchange->grant->key_id : SLICE("");
+        log_line(LOG_INFO,
+                 "request=%s operation=%s status=%d error=%s microseconds=%" PRId64
+                 " received=%zu sent=%zu key=%.*s",
+                 id->text, api_operation_name(exchange->operation), exchange->status,
+                 failed ? api_error_name(error->type) : "-", elapsed, route->request.body.length,
+                 exchange->reply.length, OR_DASH(key));
+    }
+}

@@ -1,0 +1,28 @@
+/* route.h: what an HTTP request asks for, and who answers it. Knows nothing of sockets. */
+#pragma once
+#include "server/service.h"
+#include "server/signature.h"
+
+#define ROUTE_MAX_HEADERS 8
+
+/* A request and its answer. The answer's status and body are in the exchange. */
+typedef struct {
+    Exchange exchange;
+    HttpRequest request;
+    bool is_page; /* Not for the API, so not counted. */
+
+    /* Beyond those that every reply has. Each is followed by a NUL. */
+    const char *content_type;
+    size_t header_count;
+    struct {
+        const char *name;
+        const char *value;
+    } headers[ROUTE_MAX_HEADERS];
+} Route;
+
+/* Like api_start: true if the answer is ready, or else exchange.finished is called when it is.
+ * `verifier` is NULL if signatures are not verified. */
+MUST_USE bool route_start(Service *service, Verifier *verifier, Route *route);
+
+/* Answers with the scope's error. */
+void route_refuse(const Service *service, Route *route);
