@@ -1,6 +1,5 @@
 # Another file adds a step with `test: its-target`, or a package with `TEST_PACKAGES += name`.
 
-TEST_PACKAGES += unicode-data
 SANITIZED := build/sanitize
 CTEST := ctest --output-on-failure --no-tests=error --parallel 2 --timeout 600
 BEHAVIOUR_TESTS := $(PYTEST) --quiet --numprocesses 2 --dist worksteal

@@ -57,8 +57,12 @@ class Tables:
 
     def name(self):
         """A new name. If the test creates that table itself, it is still deleted."""
-        self._names.append("t" + uuid.uuid4().hex[:16])
-        return self._names[-1]
+        return self.adopt("t" + uuid.uuid4().hex[:16])
+
+    def adopt(self, name):
+        """Has `close` delete a table that was made elsewhere."""
+        self._names.append(name)
+        return name
 
     def create(self, *keys, items=(), **members):
         """Takes table_definition's arguments, writes `items`, and returns the table's name."""
