@@ -1,0 +1,132 @@
+"""A server's process: started on its own core, watched, and stopped."""
+
+import os
+import re
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bench.options import Options
+from bench.paths import BUILD, WORK
+from bench.programs import Command, Program
+from bench.wire import Address, NotMeasuredError
+from bench.workloads.rows import MEMORY, Setup
+
+START_SECONDS = 30
+QUIET_SECONDS = 0.01
+
+
+@dataclass(frozen=True)
+class Server:
+    """A running server. Of one that we did not start, only the address is known."""
+
+    address: Address
+    pid: int | None = None
+    started: float = 0  # By time.perf_counter.
+
+    def cpu_seconds(self) -> float:
+        """Of all its threads, to the nanosecond."""
+        if self.pid is None:
+            return 0
+        try:
+            return time.clock_gettime(~self.pid << 3 | 2)  # What clock_getcpuclockid(3) gives.
+        except OSError as error:
+            raise NotMeasuredError("the server has exited") from error
+
+    def resident_bytes(self) -> int:
+        """Its resident memory."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024
+
+    def settle(self) -> None:
+        """Waits for work left over from a run, which would take the core from the next."""
+        deadline = time.monotonic() + 10
+        while time.monotonic() < deadline:
+            before = self.cpu_seconds()
+            time.sleep(QUIET_SECONDS)
+            if self.cpu_seconds() - before < QUIET_SECONDS / 10:
+                return
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def _await_listening(process: subprocess.Popen[bytes], port: int, log: Path) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.0001)
+    raise NotMeasuredError(f"did not start: {' '.join(log.read_text().split())[-200:]}")
+
+
+def memory_limiter(setup: Setup) -> Command:
+    """What to put before a command so that it runs within the setup's memory."""
+    if not setup.memory_limit:
+        return []
+    if not Path("/run/systemd/system").is_dir():
+        raise NotMeasuredError("a memory limit needs systemd, which is not running")
+    manager = "--user" if os.geteuid() else "--system"
+    return ["systemd-run", manager, "--scope", "--quiet", "-p", f"MemoryMax={setup.memory_limit}"]
+
+
+@contextmanager
+def _running(
+    command_for: Callable[[str], Command], setup: Setup, folder: Path, options: Options
+) -> Iterator[Server]:
+    port, log = _free_port(), folder / "log"
+    command = [*memory_limiter(setup), "taskset", "-c", str(options.server_core)]
+    command += command_for(str(port))
+    with log.open("w") as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    try:
+        _await_listening(process, port, log)
+        scheme = "https" if setup.tls else "http"
+        yield Server(Address(f"{scheme}://127.0.0.1:{port}"), process.pid, started)
+    finally:
+        process.terminate()
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder for a server's files, on the same disk as build/. Its tables go in data/."""
+    WORK.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="server-", dir=WORK) as name:
+        (Path(name) / "data").mkdir(0o700)
+        yield Path(name)
+
+
+@contextmanager
+def running(program: Program, setup: Setup, folder: Path, options: Options) -> Iterator[Server]:
+    """A program, listening."""
+    command = program.command
+    if command:
+        with _running(lambda port: command(setup, port, folder), setup, folder, options) as server:
+            yield server
+    else:
+        yield Server(Address(str(options.endpoint), ours=False))
+
+
+@contextmanager
+def no_work_server(reply_length: int, options: Options) -> Iterator[Server]:
+    """The server that only sends so many bytes."""
+
+    def command(port: str) -> Command:
+        return [BUILD / "bench_no_work", port, str(reply_length)]
+
+    with scratch() as folder, _running(command, MEMORY, folder, options) as server:
+        yield server

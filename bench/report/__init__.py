@@ -1,0 +1,1 @@
+"""What is made of the figures: verdicts, a table and a chart."""

@@ -1,0 +1,1 @@
+"""What is asked of a server: tables, calls, and the rows that combine them."""
