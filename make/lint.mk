@@ -17,9 +17,10 @@ $(VENV)/installed-lint: tests/requirements-lint.txt $(VENV)/installed
 	$(PYTHON) -m pip install --quiet --requirement $<
 	@touch $@
 
-# clang-tidy reads the build's compile commands and generated files.
-lint-c: all
+# clang-tidy reads CMake's compile commands, which must cover the optional parts too.
+lint-c: build-packages
 	@scripts/need clang-format clang-tidy libmongoc-dev
+	cmake -S . -B build -G Ninja --log-level=WARNING
 	@echo clang-format
 	@clang-format --dry-run -Werror $(C_FILES)
 	@echo clang-tidy
