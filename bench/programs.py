@@ -85,6 +85,7 @@ class Program:
     is_peer: bool = True
     warms_up: bool = False  # It compiles its code as it runs.
     has_streams: bool = True
+    adds_indexes: bool = True
     most_items: int | None = None  # Its reads walk the whole table, so it gets a small one.
 
     def table_for(self, table: Table, setup: Setup, options: Options) -> Table:
@@ -107,7 +108,14 @@ PROGRAMS = [
     Program(STATOR, _stator, _stator_version, is_peer=False),
     Program(ENDPOINT, None, lambda: "the server given with --endpoint", is_peer=False),
     Program("Dynoxide", _dynoxide, install.dynoxide_version),
-    Program("dynalite", _dynalite, install.dynalite_version, warms_up=True, has_streams=False),
+    Program(
+        "dynalite",
+        _dynalite,
+        install.dynalite_version,
+        warms_up=True,
+        has_streams=False,
+        adds_indexes=False,
+    ),
     Program("moto", _moto, install.moto_version, most_items=2000),
 ]
 PEERS = [*(program.name for program in PROGRAMS if program.is_peer), NUMPY]

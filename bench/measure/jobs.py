@@ -66,8 +66,8 @@ JOBS: dict[Kind, Job | None] = {
 
 def backfill_time(row: Row, program: Program, options: Options) -> Figure:
     """From UpdateTable until the new index is ACTIVE. It must then answer rightly."""
-    if program.most_items:
-        raise NotMeasuredError("keeps no index to fill")
+    if not program.adds_indexes:
+        raise NotMeasuredError("cannot add an index to an on-demand table")
     table = program.table_for(row.table, row.setup, options)
     with loaded(program, row.setup, table, options) as server, Client(server.address) as client:
         started = time.perf_counter()

@@ -15,6 +15,8 @@ from bench.workloads.tables import STAMP, Table
 
 WARM_UP_SECONDS = 0.3
 MANY_CONNECTIONS = 1000
+# wrk connects within the timed run, so a run whose connections are slow to open is this long.
+SLOW_OPENING_SECONDS = 1.5
 # CPU time for one request, above which a peer gets fewer connections, and then fewer checks too.
 SLOW_SECONDS = 0.002
 VERY_SLOW_SECONDS = 0.05
@@ -66,8 +68,8 @@ class Trial:
 
     def _run(self, seconds: float) -> Run:
         self._connections = self.row.connections
-        if self._connections >= MANY_CONNECTIONS:
-            seconds *= 2
+        if self._connections >= MANY_CONNECTIONS or self.row.setup.tls:
+            seconds = max(seconds, SLOW_OPENING_SECONDS)
         if self.program.is_peer and self._cost > SLOW_SECONDS:
             # Requests in flight at the end go uncounted: keep them to a tenth of the run.
             seconds = max(seconds, min(self._cost * 10, 3), self._cost * 2)

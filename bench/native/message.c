@@ -13,7 +13,7 @@ Progress message_receive(Message *message, int socket)
         return received < 0 && errno == EAGAIN ? MESSAGE_PARTIAL : MESSAGE_BROKEN;
     }
     if (message->unread == 0) {
-        static const char name[] = "Content-Length:";
+        static const char name[] = "ength:"; /* Of Content-Length, whether in capitals or not. */
         static const char ok[] = "HTTP/1.1 200";
         bytes[received] = '\0';
         const char *field = strstr(bytes, name);
