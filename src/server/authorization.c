@@ -1,12 +1,23 @@
 #include "server/authorization.h"
 
+#include <ctype.h>
 #include <time.h>
 
 #define ALLOWED_SKEW (15 * MINUTE)
 #define LONGEST_REGION 32
+#define LONGEST_QUOTE 256
 
-/* How much of a client's text a message repeats. */
-#define QUOTE(slice) (int)MIN((slice).length, 256), (slice).length ? (slice).data : ""
+/* A message repeats a header only as far as it is ASCII, since a reply must be valid UTF-8. */
+static int quotable_length(Slice text)
+{
+    size_t length = 0;
+    while (length < MIN(text.length, LONGEST_QUOTE) && isascii(text.data[length])) {
+        length++;
+    }
+    return (int)length;
+}
+
+#define QUOTE(slice) quotable_length(slice), (slice).length ? (slice).data : ""
 
 static void split_credential(Authorization *claim)
 {

@@ -75,6 +75,7 @@ static bool set_access(Scope *scope, Profile *profile, Slice value)
     return invalid(scope, "access must be read, write or admin");
 }
 
+/* Lines are short, so this one setting may be repeated, and adds up. */
 static bool set_tables(Scope *scope, Profile *profile, Slice value)
 {
     while (value.length) {
@@ -109,7 +110,7 @@ static bool apply_setting(Scope *scope, Profile *profile, Slice name, Slice valu
         if (!http_token_equals(name, slice_of(settings[i].name))) {
             continue;
         }
-        if (profile->seen & 1U << i) {
+        if (profile->seen & 1U << i && settings[i].set != set_tables) {
             return invalid(scope, "%s is set twice in one profile", settings[i].name);
         }
         if (!value.length) {

@@ -97,7 +97,7 @@ static bool gunzip(Scope *scope, Slice packed, size_t limit, Slice *body)
 bool http_decode_body(Scope *scope, const HttpRequest *request, size_t limit, Slice *body)
 {
     Slice encoding = request->content_encoding;
-    /* Early Java and Ruby clients label plain bodies amz-1.0. */
+    /* Some clients of AWS's JSON protocols label plain bodies amz-1.0. */
     if (!encoding.length || http_token_equals(encoding, SLICE("identity")) ||
         http_token_equals(encoding, SLICE("amz-1.0"))) {
         *body = request->body;

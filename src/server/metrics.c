@@ -119,6 +119,9 @@ static void write_errors(Buffer *out, const char *metric, const Totals *totals)
 
 static void write_durations(Buffer *out, const char *metric, const Totals *totals)
 {
+    if (!totals->requests) {
+        return;
+    }
     uint64_t so_far = 0;
     for (size_t i = 0; i < COUNT_OF(bucket_limits); i++) {
         so_far += totals->counts[FIRST_BUCKET + i];
@@ -155,9 +158,7 @@ static void write_by_operation(const Metrics *metrics, Buffer *out)
         write_heading(out, families[i].metric, families[i].type, families[i].help);
         for (size_t operation = 0; operation < metrics->operations; operation++) {
             Totals totals = add_up(metrics, operation);
-            if (totals.requests) {
-                families[i].write(out, families[i].metric, &totals);
-            }
+            families[i].write(out, families[i].metric, &totals);
         }
     }
 }

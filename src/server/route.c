@@ -138,7 +138,8 @@ static bool choose_workspace(const Service *service, const Authorization *claim,
 {
     Exchange *exchange = &route->exchange;
     Slice path = route->request.path;
-    if (slice_skip(&path, SLICE("/w/"))) {
+    slice_skip(&path, SLICE("/"));
+    if (slice_equals(slice_take_until(&path, '/'), SLICE("w"))) {
         while (path.length && path.data[path.length - 1] == '/') {
             path.length--;
         }

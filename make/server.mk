@@ -1,0 +1,2 @@
+# The TLS tests make their own certificate.
+TEST_PACKAGES += openssl
