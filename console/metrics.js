@@ -6,7 +6,7 @@ import { box, dataTable, element, errorState, fill, sleep, span } from "./dom.js
 import { PLOT_SECONDS, plot } from "./plot.js";
 
 const POLL_MILLISECONDS = 2000;
-const ERRORS = "stator_request_errors_total";
+const ERRORS = "stator_errors_total";
 const BUCKET = "stator_request_duration_seconds_bucket";
 
 /**
