@@ -25,6 +25,7 @@ typedef struct {
     bool (*add_to_tally)(StoreTransaction *transaction, StoreKey name, Tally change);
     bool (*get_tally)(StoreTransaction *transaction, StoreKey name, Tally *tally);
     bool (*drop_space)(StoreTransaction *transaction, Space space, bool *empty);
+    bool (*find_space)(StoreTransaction *transaction, Space *space, bool *found);
     bool (*lease)(StoreTransaction *transaction, Slice name, Time duration, bool *granted);
 } StoreEngine;
 

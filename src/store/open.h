@@ -3,7 +3,8 @@
 #include "store/store.h"
 
 typedef struct {
-    /* A data directory, made if missing. NULL for a store in memory that vanishes on exit. */
+    /* A data directory, made if missing, or a MongoDB connection string, which may hold a password.
+     * NULL for a store in memory that vanishes on exit. */
     const char *location;
     /* Opens a store that exists already, even while a server uses it. Write tasks fail. */
     bool read_only;

@@ -44,7 +44,8 @@ bool store_run(Store *store, StoreTask *task)
         .task = {.scope = task->scope,
                  .mode = task->mode,
                  .run = run_original,
-                 .done = wake_waiter},
+                 .done = wake_waiter,
+                 .consistency = task->consistency},
         .original = task,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .finished = PTHREAD_COND_INITIALIZER,
@@ -97,6 +98,7 @@ bool store_get_many(StoreTransaction *transaction, StoreLookup *lookups, size_t 
 bool store_scan(StoreTransaction *transaction, const StoreRange *range, StoreVisitor *visit,
                 void *context)
 {
+    assert(!range->tallies || !transaction->writes);
     bool is_empty = range->high.length && slice_compare(range->low, range->high) >= 0;
     return is_empty || transaction->engine->scan(transaction, range, visit, context);
 }
@@ -130,6 +132,12 @@ bool store_drop_space(StoreTransaction *transaction, Space space, bool *empty)
 {
     assert(transaction->writes && space != SCHEMA_SPACE);
     return transaction->engine->drop_space(transaction, space, empty);
+}
+
+bool store_find_space(StoreTransaction *transaction, Space *space, bool *found)
+{
+    assert(!transaction->writes);
+    return transaction->engine->find_space(transaction, space, found);
 }
 
 bool store_lease(StoreTransaction *transaction, Slice name, Time duration, bool *granted)

@@ -1,10 +1,12 @@
 /* store.h: ordered keys in serializable transactions. Knows nothing of DynamoDB.
  *
  * Promises, kept by every engine:
- * - A read sees one moment, which includes every write that has been reported done.
+ * - A read sees one moment, which includes every write that has been reported done, unless it
+ *   asks for less.
  * - A write sees its own changes. It commits whole, or fails and leaves no trace.
  * - A task is done only once all that it wrote, or saw written, is durable.
  * - A task's function may run more than once, so it has no effect outside its transaction.
+ *   A run that will be thrown away may see keys from different moments.
  * - Bytes that come back are the bytes that were put, or the call fails with ERROR_DAMAGED.
  *
  * Results stay valid until the task's function returns, whatever it writes meanwhile. Errors
@@ -27,7 +29,8 @@ typedef uint64_t Space;
  * them on one machine. Callers with much data start their keys with a hash. */
 #define STORE_LOCALITY_BYTES 4
 
-/* Keys are not empty. They and values may be of any length. */
+/* Keys are not empty. They and values may be of any length, save that a cluster refuses a value
+ * that does not compress to 15 MB. */
 typedef struct {
     Space space;
     Slice bytes;
@@ -45,6 +48,7 @@ typedef struct {
     Slice high;
     bool backward;
     size_t expected; /* At most how many entries the caller will want; 0 if unknown. */
+    bool tallies;    /* Names and Tally structs in place of keys and values. Not in a write. */
 } StoreRange;
 
 typedef struct {
@@ -76,6 +80,13 @@ typedef enum {
     STORE_WRITE
 } StoreMode;
 
+/* What a read needs. On a cluster, each is cheaper than the one before. */
+typedef enum {
+    STORE_ONE_MOMENT,
+    STORE_EACH_CURRENT, /* Each key as it was at some moment during the task. */
+    STORE_EACH_RECENT   /* The same, but during a failover a key may be out of date. */
+} StoreConsistency;
+
 typedef struct StoreTask StoreTask;
 struct StoreTask {
     Scope *scope;
@@ -84,6 +95,7 @@ struct StoreTask {
     void (*done)(StoreTask *task); /* Called on another thread. The task may be freed in it. */
     bool succeeded;                /* Out. */
     StoreTask *next;               /* The engine's. */
+    StoreConsistency consistency;
 };
 
 /* True if the task is done already. Otherwise `done` is called when it is. */
@@ -121,6 +133,9 @@ MUST_USE bool store_get_tally(StoreTransaction *transaction, StoreKey name, Tall
 /* Removes some of a space's keys and tallies, about a millisecond's worth. Call it in one
  * transaction after another until the space is `empty`. */
 MUST_USE bool store_drop_space(StoreTransaction *transaction, Space space, bool *empty);
+
+/* Moves `space` up to the first that holds keys or tallies, which may be itself. Not in a write. */
+MUST_USE bool store_find_space(StoreTransaction *transaction, Space *space, bool *found);
 
 /* Asks to be the one server that does the work of that name for the next `duration`. The holder
  * renews by asking again. It only spares wasted effort: two servers may briefly both hold it. */

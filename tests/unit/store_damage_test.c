@@ -99,7 +99,8 @@ static size_t read_around(Scope *scope, Store *store, size_t middle)
         }
         for (int backward = 0; backward <= 1; backward++) {
             Collection six = {.range = {1, numbered_key(scope, number).bytes,
-                                        numbered_key(scope, number + 6).bytes, backward, 0}};
+                                        numbered_key(scope, number + 6).bytes,
+                                        .backward = backward}};
             if (in_store(scope, store, STORE_READ, collect, &six)) {
                 assert_int_equal(six.page.count, 3);
             } else {

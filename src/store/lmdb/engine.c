@@ -83,6 +83,7 @@ static const StoreEngine engine = {
     .add_to_tally = lmdb_add_to_tally,
     .get_tally = lmdb_get_tally,
     .drop_space = lmdb_drop_space,
+    .find_space = lmdb_find_space,
     .lease = lease,
 };
 

@@ -29,19 +29,18 @@ void path_of_space(Path *path, Space space)
 
 void path_of_tally(Path *path, StoreKey name)
 {
-    path_of_space(path, name.space);
-    add_byte(path, KIND_TALLIES);
+    path_of_tree(path, name.space, TALLY_TREE);
     path_add_piece(path, name.bytes);
 }
 
 void path_of_tree(Path *path, Space space, uint64_t tree)
 {
     path_of_space(path, space);
-    if (tree != ROOT_TREE) {
+    if (tree != ROOT_TREE && tree != TALLY_TREE) {
         add_byte(path, KIND_SUBTREES);
         add_number(path, tree);
     }
-    add_byte(path, KIND_KEYS);
+    add_byte(path, tree == TALLY_TREE ? KIND_TALLIES : KIND_KEYS);
 }
 
 Slice path_add_piece(Path *path, Slice key)

@@ -29,6 +29,7 @@
 
 /* The number of the tree in which every key of a space starts. */
 #define ROOT_TREE 0
+#define TALLY_TREE UINT64_MAX
 
 typedef struct {
     size_t length;

@@ -17,3 +17,4 @@ MUST_USE bool lmdb_scan(StoreTransaction *base, const StoreRange *range, StoreVi
 MUST_USE bool lmdb_add_to_tally(StoreTransaction *base, StoreKey name, Tally change);
 MUST_USE bool lmdb_get_tally(StoreTransaction *base, StoreKey name, Tally *tally);
 MUST_USE bool lmdb_drop_space(StoreTransaction *base, Space space, bool *empty);
+MUST_USE bool lmdb_find_space(StoreTransaction *base, Space *space, bool *found);

@@ -133,5 +133,5 @@ bool lmdb_scan(StoreTransaction *base, const StoreRange *range, StoreVisitor *vi
     if (scan.read_ahead == READ_AHEAD && !base->writes) {
         scan.trail = &scan.transaction->shared->trails[range->backward];
     }
-    return scan_tree(&scan, ROOT_TREE, range->low, range->high);
+    return scan_tree(&scan, range->tallies ? TALLY_TREE : ROOT_TREE, range->low, range->high);
 }

@@ -1,4 +1,5 @@
 /* What belongs to a space as a whole: its tallies, and its end. */
+#include "base/buffer.h"
 #include "store/lmdb/operations.h"
 
 /* About a millisecond's worth. */
@@ -25,6 +26,20 @@ bool lmdb_add_to_tally(StoreTransaction *base, StoreKey name, Tally change)
     return tally.count || tally.bytes
                ? entry_write(lmdb_transaction(base), path_slice(&path), value)
                : entry_delete(lmdb_transaction(base), path_slice(&path));
+}
+
+bool lmdb_find_space(StoreTransaction *base, Space *space, bool *found)
+{
+    Path prefix;
+    path_of_space(&prefix, *space);
+    RawEntry first;
+    TRY(entry_seek(base->scope, lmdb_transaction(base)->cursor, path_slice(&prefix), false,
+                   &first));
+    *found = first.path.data;
+    if (*found) {
+        *space = big_endian_read(first.path.data + 1, (size_t)first.path.data[0]);
+    }
+    return true;
 }
 
 /* Verifies nothing, so that dropping a table is a way to be rid of damage. */
