@@ -1,10 +1,5 @@
 #include "expr/lexer.h"
 
-static Token token_between(TokenKind kind, const char *start, const char *end)
-{
-    return (Token){kind, {start, (size_t)(end - start)}};
-}
-
 static TokenKind kind_of_word(Slice word)
 {
     switch (word.data[0] | ' ') {

@@ -37,7 +37,20 @@ typedef enum {
     TOKEN_COMMA,
     TOKEN_DOT,
     TOKEN_PLUS,
-    TOKEN_MINUS
+    TOKEN_MINUS,
+
+    /* Only in PartiQL. */
+    TOKEN_STRING,
+    TOKEN_QUOTED_NAME,
+    TOKEN_PARAMETER,
+    TOKEN_OPEN_BRACE,
+    TOKEN_CLOSE_BRACE,
+    TOKEN_OPEN_BAG,
+    TOKEN_CLOSE_BAG,
+    TOKEN_COLON,
+    TOKEN_SEMICOLON,
+    TOKEN_STAR,
+    TOKEN_OTHER_OPERATOR
 } TokenKind;
 
 typedef struct {
@@ -52,6 +65,11 @@ Token token_at(const char *cursor, const char *end);
 Token word_at(const char *cursor, const char *end);
 Token symbol_at(const char *cursor, const char *end);
 
+static inline Token token_between(TokenKind kind, const char *start, const char *end)
+{
+    return (Token){kind, {start, (size_t)(end - start)}};
+}
+
 static inline const char *token_end(Token token)
 {
     return token.text.data + token.text.length;
@@ -65,6 +83,11 @@ static inline bool is_digit(char byte)
 static inline bool is_letter(char byte)
 {
     return (byte | ' ') >= 'a' && (byte | ' ') <= 'z';
+}
+
+static inline char to_lower_case(char byte)
+{
+    return (char)(is_letter(byte) ? byte | ' ' : byte);
 }
 
 static inline const char *skip_blanks(const char *cursor, const char *end)

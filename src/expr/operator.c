@@ -196,6 +196,13 @@ bool action_check(Scope *scope, const Action *action)
                    adds ? "ADD" : "DELETE", type_words[type]);
 }
 
+bool operator_refuse_use(Scope *scope, NodeKind kind)
+{
+    return invalid(scope,
+                   "The function is not allowed to be used this way in an expression; function: %s",
+                   operator_name(kind));
+}
+
 bool operator_count_check(Scope *scope, size_t count)
 {
     /* AWS stops counting at the first one too many. */

@@ -24,5 +24,8 @@ MUST_USE bool operation_check(Scope *scope, const Node *operation);
 /* The same for the value of an ADD or a DELETE. */
 MUST_USE bool action_check(Scope *scope, const Action *action);
 
+/* Fails because a function or a condition stands where it may not. */
+MUST_USE bool operator_refuse_use(Scope *scope, NodeKind kind);
+
 MUST_USE bool operator_count_check(Scope *scope, size_t count);
 MUST_USE bool path_length_check(Scope *scope, size_t steps);

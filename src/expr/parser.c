@@ -174,10 +174,7 @@ bool parse_value(Parser *parser, Node *node)
 
 void parser_misused(Parser *parser, NodeKind function)
 {
-    CHECK(parser, FAULT_FUNCTION_USE,
-          invalid(parser->scope,
-                  "The function is not allowed to be used this way in an expression; function: %s",
-                  operator_name(function)));
+    CHECK(parser, FAULT_FUNCTION_USE, operator_refuse_use(parser->scope, function));
 }
 
 bool parser_make(Parser *parser, NodeKind kind, const Node *operands, size_t count, Node *node)

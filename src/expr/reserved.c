@@ -1,11 +1,13 @@
 #include "expr/reserved.h"
 
+#include "expr/lexer.h"
+
 #include <endian.h>
 
 /* Padded with NULs, so that its first eight bytes compare as one number. */
 typedef char Word[24];
 
-/* AWS's published list, misspellings and all, sorted. */
+/* AWS's lists, misspellings and all, sorted. */
 // clang-format off
 static const Word expression_words[] = {
     "abort", "absolute", "action", "add", "after", "agent", "aggregate", "all", "allocate", "alter",
@@ -73,6 +75,37 @@ static const Word expression_words[] = {
     "wait", "when", "whenever", "where", "while", "window", "with", "within", "without", "work",
     "wrapped", "write", "year", "zone",
 };
+
+static const Word statement_words[] = {
+    "absolute", "action", "add", "all", "allocate", "alter", "and", "any", "are", "as", "asc",
+    "assertion", "at", "authorization", "avg", "bag", "begin", "between", "bigint", "bit",
+    "bit_length", "blob", "bool", "boolean", "by", "can_cast", "can_lossless_cast", "cascade",
+    "cascaded", "case", "cast", "catalog", "char", "char_length", "character", "character_length",
+    "check", "clob", "close", "coalesce", "collate", "collation", "column", "commit", "conflict",
+    "connect", "connection", "constraint", "constraints", "continue", "convert", "corresponding",
+    "count", "create", "cross", "current", "current_date", "current_time", "current_timestamp",
+    "current_user", "cursor", "date", "date_add", "date_diff", "deallocate", "dec", "decimal",
+    "declare", "default", "deferrable", "deferred", "delete", "desc", "describe", "descriptor",
+    "diagnostics", "disconnect", "distinct", "do", "domain", "double", "drop", "else", "end",
+    "escape", "except", "exception", "exec", "execute", "exists", "external", "extract", "false",
+    "fetch", "first", "float", "for", "foreign", "found", "from", "full", "get", "global", "go",
+    "goto", "grant", "group", "having", "identity", "immediate", "in", "index", "indicator",
+    "initially", "inner", "input", "insensitive", "insert", "int", "int2", "int4", "int8",
+    "integer", "integer2", "integer4", "integer8", "intersect", "interval", "into", "is",
+    "isolation", "join", "key", "language", "last", "left", "let", "level", "like", "limit", "list",
+    "local", "lower", "match", "max", "min", "missing", "modified", "module", "names", "national",
+    "natural", "nchar", "new", "next", "no", "not", "nothing", "null", "nullif", "nulls", "numeric",
+    "octet_length", "of", "offset", "old", "on", "only", "open", "option", "or", "order", "outer",
+    "output", "overlaps", "pad", "partial", "pivot", "position", "precision", "prepare", "preserve",
+    "primary", "prior", "privileges", "procedure", "public", "read", "real", "references",
+    "relative", "remove", "restrict", "returning", "revoke", "right", "rollback", "rows", "schema",
+    "scroll", "section", "select", "session", "session_user", "set", "sexp", "size", "smallint",
+    "some", "space", "sql", "sqlcode", "sqlerror", "sqlstate", "string", "struct", "substring",
+    "sum", "symbol", "system_user", "table", "temporary", "then", "time", "timestamp", "to",
+    "transaction", "translate", "translation", "trim", "true", "tuple", "union", "unique",
+    "unknown", "unpivot", "update", "upper", "usage", "user", "using", "value", "values", "varchar",
+    "varying", "view", "when", "whenever", "where", "with", "work", "write", "zone",
+};
 // clang-format on
 
 static uint64_t prefix_of(const Word word)
@@ -88,7 +121,7 @@ static bool is_listed(const Word *words, size_t count, Slice word)
     Word wanted = {0};
     uint64_t prefix = 0;
     for (size_t i = 0; i < word.length; i++) {
-        wanted[i] = (char)(word.data[i] | ' ');
+        wanted[i] = to_lower_case(word.data[i]);
         prefix |= i < sizeof prefix ? (uint64_t)(uint8_t)wanted[i] << (56 - 8 * i) : 0;
     }
     size_t first = 0;
@@ -106,4 +139,9 @@ static bool is_listed(const Word *words, size_t count, Slice word)
 bool is_reserved_in_expressions(Slice word)
 {
     return is_listed(expression_words, COUNT_OF(expression_words), word);
+}
+
+bool is_reserved_in_statements(Slice word)
+{
+    return is_listed(statement_words, COUNT_OF(statement_words), word);
 }

@@ -4,3 +4,4 @@
 
 /* In any case. */
 bool is_reserved_in_expressions(Slice word);
+bool is_reserved_in_statements(Slice word);

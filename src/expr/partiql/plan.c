@@ -1,0 +1,275 @@
+#include "expr/partiql/plan.h"
+
+#include "expr/partiql/branches.h"
+
+#include <stdlib.h>
+
+bool key_type_check(Scope *scope, Slice name, ValueType type, const Value *value)
+{
+    return !value || value->type == type ||
+           invalid(scope,
+                   "Key attribute's data type should match its data type in table's schema: Key "
+                   "%.*s",
+                   SLICE_FORMAT(name));
+}
+
+typedef struct {
+    Scope *scope;
+    const KeyNames *key;
+} PathCheck;
+
+static bool check_not_into_key(void *context, Path path)
+{
+    const PathCheck *check = context;
+    Slice name = path.steps[0].name;
+    return path.count == 1 ||
+           !(slice_equals(name, check->key->partition_name) ||
+             slice_equals(name, check->key->sort_name)) ||
+           invalid(check->scope,
+                   "Key attributes must be scalars; list random access '[]' and map lookup '.' are "
+                   "not allowed: Key %.*s",
+                   SLICE_FORMAT(name));
+}
+
+static bool check_paths(Scope *scope, const Node *where, const KeyNames *key)
+{
+    return !where || node_each_path(where, check_not_into_key, &(PathCheck){scope, key});
+}
+
+/* One item */
+
+static bool pin(Scope *scope, const Node *node, Attribute *key, size_t count, bool *has_more)
+{
+    if (node->kind == NODE_AND) {
+        return pin(scope, &node->operands[0], key, count, has_more) &&
+               pin(scope, &node->operands[1], key, count, has_more);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Value *value = equality_on(node, key[i].name);
+        if (!value) {
+            continue;
+        }
+        if (key[i].value.type != VALUE_ABSENT && !value_equals(&key[i].value, value)) {
+            return invalid(scope,
+                           "Multiple conditions on same key %.*s. Only single item "
+                           "Update/Insert/Delete are supported",
+                           SLICE_FORMAT(key[i].name));
+        }
+        key[i].value = *value;
+        return true;
+    }
+    *has_more = true;
+    return true;
+}
+
+bool plan_item(Scope *scope, const Node *where, const KeyNames *key, Value *pinned, bool *has_more)
+{
+    *pinned = (Value){0};
+    *has_more = false;
+    size_t count = key->sort_name.data ? 2 : 1;
+    Attribute *parts;
+    TRY(parts = NEW(scope, Attribute, 2));
+    parts[0].name = key->partition_name;
+    parts[1].name = key->sort_name;
+    TRY(check_paths(scope, where, key) && (!where || pin(scope, where, parts, count, has_more)));
+    if (parts[0].value.type == VALUE_ABSENT || parts[count - 1].value.type == VALUE_ABSENT) {
+        return true;
+    }
+    TRY(key_type_check(scope, key->sort_name, key->sort_type, &parts[1].value));
+    TRY(key_type_check(scope, key->partition_name, key->partition_type, &parts[0].value));
+    return value_make_map(scope, parts, count, pinned);
+}
+
+/* SELECT */
+
+typedef struct {
+    bool has_partition;
+    bool partitions_descend;
+    bool rows_descend;
+} Order;
+
+static bool read_order(Scope *scope, const Statement *select, const KeyNames *key, Order *order)
+{
+    *order = (Order){0};
+    TRY(select->order_count == 0 || select->where ||
+        invalid(scope, "Must have WHERE clause in the statement when using ORDER BY clause."));
+    for (size_t i = 0; i < select->order_count; i++) {
+        Ordering term = select->order[i];
+        if (slice_equals(term.name, key->partition_name)) {
+            order->has_partition = true;
+            order->partitions_descend = term.descending;
+        } else if (slice_equals(term.name, key->sort_name)) {
+            order->rows_descend = term.descending;
+        } else {
+            return invalid(scope,
+                           "Attribute %.*s in ORDER BY clause must be part of the primary key",
+                           SLICE_FORMAT(term.name));
+        }
+    }
+    return true;
+}
+
+static bool check_types(Scope *scope, const Branch *branch, const KeyNames *key)
+{
+    return key_type_check(scope, key->sort_name, key->sort_type, branch->lower.value) &&
+           key_type_check(scope, key->sort_name, key->sort_type, branch->upper.value) &&
+           key_type_check(scope, key->partition_name, key->partition_type, branch->partition);
+}
+
+/* Leaves only the branches that an item could match. */
+static bool drop_empty(Scope *scope, Branches *branches, const KeyNames *key)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < branches->count; i++) {
+        Branch branch = branches->each[i];
+        if (!check_types(scope, &branch, key)) {
+            TRY(branch.is_irregular);
+            scope->error = (Error){0};
+        } else if (!branch.is_empty) {
+            /* Two bounds are read as a BETWEEN. One that was excluded is left to the filter. */
+            branch.lower.excluded &= !branch.upper.value;
+            branch.upper.excluded &= !branch.lower.value;
+            branches->each[kept++] = branch;
+        }
+    }
+    branches->count = kept;
+    return true;
+}
+
+static int compare_branches(const void *first, const void *second)
+{
+    const Branch *a = first;
+    const Branch *b = second;
+    int order = value_compare(a->partition, b->partition);
+    return order ? order : bound_compare_lower(a->lower, b->lower);
+}
+
+/* `later` sorts after `earlier`. */
+static bool overlap(const Branch *earlier, const Branch *later)
+{
+    TRY(value_equals(earlier->partition, later->partition));
+    return earlier->is_prefix
+               ? slice_starts_with(later->lower.value->bytes, earlier->lower.value->bytes)
+               : bounds_meet(later->lower, earlier->upper);
+}
+
+/* One range that is read once and filtered in two ways is no overlap to AWS. */
+static bool differ_only_in_filter(const Branch *a, const Branch *b)
+{
+    return a->is_filtered && b->is_filtered && a->is_prefix == b->is_prefix &&
+           !bound_compare_lower(a->lower, b->lower) && !bound_compare_upper(a->upper, b->upper);
+}
+
+static bool merge_overlaps(Scope *scope, Branches *branches)
+{
+    bool any_is_irregular = false;
+    for (size_t i = 0; i < branches->count; i++) {
+        any_is_irregular |= branches->each[i].is_irregular;
+    }
+    size_t kept = MIN(branches->count, 1);
+    for (size_t i = 1; i < branches->count; i++) {
+        Branch *last = &branches->each[kept - 1];
+        const Branch *next = &branches->each[i];
+        if (!overlap(last, next)) {
+            branches->each[kept++] = *next;
+        } else if (!differ_only_in_filter(last, next)) {
+            TRY(any_is_irregular ||
+                invalid(
+                    scope,
+                    "Overlapping conditions with range keys are not supported in where clause"));
+            last->upper =
+                bound_compare_upper(last->upper, next->upper) < 0 ? next->upper : last->upper;
+            last->is_prefix = false;
+            last->is_filtered = true;
+        }
+    }
+    branches->count = kept;
+    return true;
+}
+
+static NodeKind comparison_of(const Branch *branch)
+{
+    if (!branch->lower.value) {
+        return branch->upper.excluded ? NODE_LESS : NODE_LESS_OR_EQUAL;
+    }
+    if (branch->upper.value) {
+        return value_equals(branch->lower.value, branch->upper.value) ? NODE_EQUAL : NODE_BETWEEN;
+    }
+    return branch->is_prefix        ? NODE_BEGINS_WITH
+           : branch->lower.excluded ? NODE_GREATER
+                                    : NODE_GREATER_OR_EQUAL;
+}
+
+static KeyRead read_of(const Branch *branch, const KeyNames *key)
+{
+    const Value *first = branch->lower.value ? branch->lower.value : branch->upper.value;
+    NodeKind comparison = comparison_of(branch);
+    return (KeyRead){{{key->partition_name, NODE_EQUAL, branch->partition, NULL},
+                      {key->sort_name, comparison, first,
+                       comparison == NODE_BETWEEN ? branch->upper.value : NULL}},
+                     first ? 2 : 1};
+}
+
+/* The branches ascend by partition and then by range. Either may have to be reversed. */
+static bool make_reads(Scope *scope, Branches branches, const KeyNames *key, Order order,
+                       Plan *plan)
+{
+    KeyRead *reads;
+    TRY(plan->reads = reads = scope_take(scope, branches.count * sizeof *reads));
+    plan->count = branches.count;
+    for (size_t start = 0, end = 0; start < branches.count; start = end) {
+        const Value *partition = branches.each[start].partition;
+        while (end < branches.count && value_equals(partition, branches.each[end].partition)) {
+            end++;
+        }
+        KeyRead *place = reads + (order.partitions_descend ? branches.count - end : start);
+        for (size_t i = start; i < end; i++) {
+            place[order.rows_descend ? end - 1 - i : i - start] = read_of(&branches.each[i], key);
+        }
+    }
+    return true;
+}
+
+static bool spans_partitions(Branches sorted)
+{
+    return sorted.count > 1 &&
+           !value_equals(sorted.each[0].partition, sorted.each[sorted.count - 1].partition);
+}
+
+static bool any_is_filtered(Branches branches)
+{
+    for (size_t i = 0; i < branches.count; i++) {
+        if (branches.each[i].is_filtered) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool plan_select(Scope *scope, const Statement *select, const KeyNames *key, Plan *plan)
+{
+    Order order;
+    Branches branches = {0};
+    TRY(check_paths(scope, select->where, key) && read_order(scope, select, key, &order));
+    TRY(!select->where || branches_of(scope, select->where, key, &branches));
+    *plan = (Plan){.scans = !select->where || !branches_are_keyed(branches),
+                   .backward = order.rows_descend,
+                   .filter = select->where};
+    if (plan->scans) {
+        return select->order_count == 0 ||
+               invalid(scope, "Must have at least one non-optional hash key condition in WHERE "
+                              "clause when using ORDER BY clause.");
+    }
+    TRY(drop_empty(scope, &branches, key));
+    qsort(branches.each, branches.count, sizeof(Branch), compare_branches);
+    if (select->order_count > 0 && !order.has_partition && spans_partitions(branches)) {
+        return invalid(scope, "Must have hash key in ORDER BY clause when more than one hash key "
+                              "condition specified in WHERE clause.");
+    }
+    TRY(merge_overlaps(scope, &branches));
+    if (branches.too_many || branches.count > PLAN_MAX_READS) {
+        return invalid(scope, "Too many decomposed read operations for a given query.");
+    }
+    plan->filter = any_is_filtered(branches) ? select->where : NULL;
+    return make_reads(scope, branches, key, order, plan);
+}
