@@ -8,7 +8,11 @@ typedef struct {
     const char *location;
     /* Opens a store that exists already, even while a server uses it. Write tasks fail. */
     bool read_only;
+    /* Opens even what an unfinished migration left, which is otherwise refused. */
+    bool for_migration;
 } StoreOptions;
+
+bool store_is_cluster(const char *location);
 
 /* A failure's message says what the user can do about it. */
 MUST_USE bool store_open(Scope *scope, const StoreOptions *options, Store **store);

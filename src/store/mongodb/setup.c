@@ -1,0 +1,178 @@
+#include "store/mongodb/setup.h"
+
+#include "base/random.h"
+#include "store/mongodb/commands.h"
+#include "store/mongodb/tasks.h"
+
+#define DEFAULT_DATABASE "stator"
+
+/* MongoDB 5.0, the first with snapshot reads outside a transaction. */
+#define OLDEST_WIRE_VERSION 13
+
+/* Shorter than the driver's own, so that an unreachable cluster gives a prompt error. */
+static const struct {
+    const char *name;
+    int32_t milliseconds;
+} default_timeouts[] = {
+    {MONGOC_URI_SERVERSELECTIONTIMEOUTMS, 2000},
+    {MONGOC_URI_CONNECTTIMEOUTMS, 2000},
+    {MONGOC_URI_SOCKETTIMEOUTMS, 10000},
+    {MONGOC_URI_HEARTBEATFREQUENCYMS, 2000},
+};
+
+/* What our promises rest on is not the connection string's to change. */
+static void impose_settings(mongoc_uri_t *uri)
+{
+    mongoc_write_concern_t *majority = mongoc_write_concern_new();
+    mongoc_write_concern_set_wmajority(majority, COMMAND_MILLISECONDS);
+    mongoc_uri_set_write_concern(uri, majority);
+    mongoc_write_concern_destroy(majority);
+
+    mongoc_read_concern_t *local = mongoc_read_concern_new();
+    mongoc_read_concern_set_level(local, MONGOC_READ_CONCERN_LEVEL_LOCAL);
+    mongoc_uri_set_read_concern(uri, local);
+    mongoc_read_concern_destroy(local);
+
+    mongoc_read_prefs_t *primary = mongoc_read_prefs_new(MONGOC_READ_PRIMARY);
+    mongoc_uri_set_read_prefs_t(uri, primary);
+    mongoc_read_prefs_destroy(primary);
+
+    mongoc_uri_set_option_as_bool(uri, MONGOC_URI_RETRYWRITES, true);
+    mongoc_uri_set_option_as_int32(uri, MONGOC_URI_MAXPOOLSIZE, 2 * MAX_WORKERS);
+    for (size_t i = 0; i < COUNT_OF(default_timeouts); i++) {
+        if (!mongoc_uri_has_option(uri, default_timeouts[i].name)) {
+            mongoc_uri_set_option_as_int32(uri, default_timeouts[i].name,
+                                           default_timeouts[i].milliseconds);
+        }
+    }
+}
+
+static bool cannot_use(Scope *scope, const bson_error_t *error)
+{
+    return fail(scope, ERROR_UNAVAILABLE,
+                "cannot use MongoDB: %s. Check that it is running, and the connection string",
+                error->message);
+}
+
+static bool make_pool(Scope *scope, const char *location, MongodbStore *store)
+{
+    bson_error_t error;
+    mongoc_uri_t *uri = mongoc_uri_new_with_error(location, &error);
+    if (!uri) {
+        return fail(scope, ERROR_INTERNAL,
+                    "the MongoDB connection string is not valid: write it as "
+                    "mongodb://[USER:PASSWORD@]HOST[:PORT][,HOST...]/[DATABASE][?OPTIONS]");
+    }
+    impose_settings(uri);
+    const char *database = mongoc_uri_get_database(uri);
+    store->database = bson_strdup(database ? database : DEFAULT_DATABASE);
+    store->pool = mongoc_client_pool_new_with_error(uri, &error);
+    mongoc_uri_destroy(uri);
+    TRY(store->pool || cannot_use(scope, &error));
+    mongoc_client_pool_set_error_api(store->pool, MONGOC_ERROR_API_VERSION_2);
+    mongoc_client_pool_set_appname(store->pool, "stator");
+    return true;
+}
+
+typedef struct {
+    Scope *scope;
+    const MongodbStore *store;
+    Connection *connection;
+    bool is_sharded;
+} Setup;
+
+/* Takes the command. Another server may be setting up too, and each may be repeated. */
+static bool run(const Setup *setup, const char *database, bson_t *command)
+{
+    bson_error_t error;
+    bool succeeded = mongoc_client_write_command_with_opts(setup->connection->client, database,
+                                                           command, NULL, NULL, &error);
+    bson_destroy(command);
+    return succeeded || cannot_use(setup->scope, &error);
+}
+
+static bool inspect_deployment(Setup *setup)
+{
+    OWNED bson_t *command = BCON_NEW("isMaster", BCON_INT32(1));
+    bson_t reply;
+    bson_error_t error;
+    bool succeeded = mongoc_client_command_simple(setup->connection->client, "admin", command, NULL,
+                                                  &reply, &error);
+    setup->is_sharded = bson_has_field(&reply, "msg");
+    bool is_fit = document_number(&reply, "maxWireVersion") >= OLDEST_WIRE_VERSION &&
+                  (setup->is_sharded || bson_has_field(&reply, "setName"));
+    bson_destroy(&reply);
+    TRY(succeeded || cannot_use(setup->scope, &error));
+    return is_fit ||
+           fail(setup->scope, ERROR_INTERNAL,
+                "stator needs a sharded cluster or a replica set, of MongoDB 5.0 or later");
+}
+
+/* `format` is 0 if the store has yet to be made. */
+static bool read_format(const Setup *setup, int64_t *format)
+{
+    OWNED bson_t *filter = filter_of_address(SCHEMA_ADDRESS);
+    mongoc_cursor_t *cursor =
+        mongoc_collection_find_with_opts(setup->connection->collection, filter, NULL, NULL);
+    const bson_t *schema;
+    *format = mongoc_cursor_next(cursor, &schema) ? document_number(schema, "format") : 0;
+    bson_error_t error;
+    bool has_failed = mongoc_cursor_error(cursor, &error);
+    mongoc_cursor_destroy(cursor);
+    return !has_failed || cannot_use(setup->scope, &error);
+}
+
+/* The validator refuses a swap whose time `t`, which the shard sets, is past its deadline `d`. */
+static bool create_collection(const Setup *setup)
+{
+    const char *database = setup->store->database;
+    TRY(!setup->is_sharded || run(setup, "admin", BCON_NEW("enableSharding", BCON_UTF8(database))));
+    TRY(run(setup, database,
+            BCON_NEW("create", COLLECTION, "validator", "{", "$expr", "{", "$lte", "[", "$t", "$d",
+                     "]", "}", "}")));
+    Slice name;
+    TRY(scope_format(setup->scope, &name, "%s." COLLECTION, database));
+    return !setup->is_sharded ||
+           run(setup, "admin",
+               BCON_NEW("shardCollection", BCON_UTF8(name.data), "key", "{", "p", "hashed", "}"));
+}
+
+/* Last, so that it exists only in a collection that is ready. */
+static bool create_schema(const Setup *setup)
+{
+    OWNED bson_t *schema = filter_of_address(SCHEMA_ADDRESS);
+    BCON_APPEND(schema, "format", BCON_INT32(MONGODB_FORMAT), "version",
+                BCON_INT64((int64_t)(random_number() | 1)), "closer", BCON_INT32(0), "closed_until",
+                BCON_DATE_TIME(0), "thawed_until", BCON_DATE_TIME(0), "frozen_until",
+                BCON_DATE_TIME(0));
+    bson_error_t error;
+    return mongoc_collection_insert_one(setup->connection->collection, schema, NULL, NULL,
+                                        &error) ||
+           error_has_code(&error, CODE_DUPLICATE_KEY) || cannot_use(setup->scope, &error);
+}
+
+static bool prepare(Setup *setup)
+{
+    int64_t format;
+    TRY(inspect_deployment(setup) && read_format(setup, &format));
+    if (format == 0) {
+        TRY(!setup->store->base.read_only ||
+            fail(setup->scope, ERROR_INTERNAL, "there is no stator data in the MongoDB database %s",
+                 setup->store->database));
+        return create_collection(setup) && create_schema(setup);
+    }
+    return format == MONGODB_FORMAT ||
+           fail(setup->scope, ERROR_INTERNAL,
+                "the data in MongoDB has format %" PRId64 ", and this stator reads format %d: "
+                "use a newer stator",
+                format, MONGODB_FORMAT);
+}
+
+bool mongodb_set_up(Scope *scope, const char *location, MongodbStore *store)
+{
+    TRY(make_pool(scope, location, store));
+    Setup setup = {scope, store, connection_take(store), false};
+    bool succeeded = prepare(&setup);
+    connection_give_back(store, setup.connection);
+    return succeeded;
+}

@@ -1,0 +1,115 @@
+/* Tallies stay out of transactions, where they would make every write to a space conflict. A
+ * server sums its writes' changes, and sends them when it falls idle and ten times a second while
+ * it is busy. If it dies in between, those changes are lost. */
+#include "base/log.h"
+#include "store/mongodb/operations.h"
+
+#include <stdlib.h>
+
+#define FLUSH_PERIOD (100 * MILLISECOND)
+
+static StoreKey name_of(const TallyChange *change)
+{
+    return (StoreKey){change->space, {change->name, change->name_length}};
+}
+
+static int compare_names(StoreKey a, StoreKey b)
+{
+    return a.space != b.space ? (a.space > b.space) - (a.space < b.space)
+                              : slice_compare(a.bytes, b.bytes);
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+    return compare_names(name_of(a), name_of(b));
+}
+
+static void add(Tally *sum, Tally change)
+{
+    sum->count += change.count;
+    sum->bytes += change.bytes;
+}
+
+bool mongodb_add_to_tally(StoreTransaction *base, StoreKey name, Tally change)
+{
+    TallyChange entry = {name.space, name.bytes.length, .change = change};
+    if (name.bytes.length) {
+        memcpy(entry.name, name.bytes.data, name.bytes.length);
+    }
+    Buffer *changes = &attempt_of(base)->tally_changes;
+    BUFFER_PUSH(changes, entry);
+    return !changes->failed;
+}
+
+Tally tally_of_document(const bson_t *document)
+{
+    return (Tally){document_number(document, "count"), document_number(document, "bytes")};
+}
+
+bool mongodb_get_tally(StoreTransaction *base, StoreKey name, Tally *tally)
+{
+    Attempt *attempt = attempt_of(base);
+    Address address;
+    TRY(address_of(base->scope, KIND_TALLY, name, &address));
+    OWNED bson_t *filter = filter_of_address(address);
+    OWNED bson_t *document = NULL;
+    TRY(command_find_one(attempt, (Find){filter, .level = READ_MAJORITY}, &document));
+    *tally = tally_of_document(document);
+    const TallyChange *own = BUFFER_ELEMENTS(&attempt->tally_changes, TallyChange);
+    for (size_t i = 0; i < BUFFER_COUNT(&attempt->tally_changes, TallyChange); i++) {
+        if (compare_names(name_of(&own[i]), name) == 0) {
+            add(tally, own[i].change);
+        }
+    }
+    return true;
+}
+
+void tallies_queue(Attempt *attempt)
+{
+    pthread_mutex_lock(&attempt->store->lock);
+    buffer_append(&attempt->store->tally_changes, buffer_slice(&attempt->tally_changes));
+    pthread_mutex_unlock(&attempt->store->lock);
+}
+
+static bool add_sums(Batch *batch, TallyChange *changes, size_t count)
+{
+    qsort(changes, count, sizeof *changes, compare_changes);
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && compare_changes(&changes[i], &changes[i + 1]) == 0) {
+            add(&changes[i + 1].change, changes[i].change);
+            continue;
+        }
+        Address address;
+        TRY(address_of(batch->attempt->base.scope, KIND_TALLY, name_of(&changes[i]), &address));
+        OWNED bson_t *filter = filter_of_address(address);
+        OWNED bson_t *update = BCON_NEW("$inc", "{", "count", BCON_INT64(changes[i].change.count),
+                                        "bytes", BCON_INT64(changes[i].change.bytes), "}");
+        batch_update(batch, filter, update, true);
+    }
+    return true;
+}
+
+void tallies_flush(Attempt *attempt, bool at_once)
+{
+    MongodbStore *store = attempt->store;
+    Time now = clock_monotonic();
+    Scope memory = {0};
+    Buffer changes = {0};
+    pthread_mutex_lock(&store->lock);
+    if (at_once || now >= store->next_tally_flush) {
+        memory = store->tally_scope;
+        changes = store->tally_changes;
+        store->tally_scope = (Scope){0};
+        store->tally_changes = buffer_in(&store->tally_scope);
+        store->next_tally_flush = now + FLUSH_PERIOD;
+    }
+    pthread_mutex_unlock(&store->lock);
+
+    Batch batch = {.attempt = attempt};
+    if (changes.length &&
+        !batch_finish(&batch, add_sums(&batch, BUFFER_ELEMENTS(&changes, TallyChange),
+                                       BUFFER_COUNT(&changes, TallyChange)))) {
+        log_line(LOG_WARNING, "counts of items and bytes may have missed some recent writes");
+    }
+    scope_free(&memory);
+}

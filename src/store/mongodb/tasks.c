@@ -1,0 +1,156 @@
+#include "store/mongodb/tasks.h"
+
+#include "base/random.h"
+#include "store/mongodb/fence.h"
+#include "store/mongodb/operations.h"
+
+#include <unistd.h>
+
+/* No attempt starts later than this after the first. */
+#define TASK_PATIENCE (15 * SECOND)
+#define FAULT_PATIENCE (5 * SECOND)
+#define MAX_FAULTS 8
+
+#define SHORTEST_PAUSE (2 * MILLISECOND)
+#define LONGEST_PAUSE (100 * MILLISECOND)
+
+/* A busy range may never hold still by chance. After this many tries, other writes must wait. */
+#define TRIES_BEFORE_CLOSING 6
+
+Connection *connection_take(MongodbStore *store)
+{
+    pthread_mutex_lock(&store->lock);
+    Connection *connection = store->idle_connections;
+    store->idle_connections = connection ? connection->next : NULL;
+    pthread_mutex_unlock(&store->lock);
+    if (!connection) {
+        connection = bson_malloc0(sizeof *connection);
+        connection->client = mongoc_client_pool_pop(store->pool);
+        connection->collection =
+            mongoc_client_get_collection(connection->client, store->database, COLLECTION);
+        connection->last_stamp = random_number();
+    }
+    return connection;
+}
+
+void connection_give_back(MongodbStore *store, Connection *connection)
+{
+    pthread_mutex_lock(&store->lock);
+    connection->next = store->idle_connections;
+    store->idle_connections = connection;
+    pthread_mutex_unlock(&store->lock);
+}
+
+void connections_close(MongodbStore *store)
+{
+    while (store->idle_connections) {
+        Connection *connection = connection_take(store);
+        mongoc_client_session_destroy(connection->read_session);
+        mongoc_collection_destroy(connection->collection);
+        mongoc_client_pool_push(store->pool, connection->client);
+        bson_free(connection);
+    }
+}
+
+static Attempt new_attempt(MongodbStore *store, Connection *connection, Scope *scope)
+{
+    return (Attempt){
+        .base = {store->base.engine, scope, false},
+        .store = store,
+        .connection = connection,
+        .touches = buffer_in(scope),
+        .seen_spans = buffer_in(scope),
+        .tally_changes = buffer_in(scope),
+        .dropped_spans = buffer_in(scope),
+    };
+}
+
+/* In a scope of its own, so that a failure here does not replace the task's outcome. */
+static void reopen_fence(const Attempt *attempt)
+{
+    Scope scope = {0};
+    Attempt aside = new_attempt(attempt->store, attempt->connection, &scope);
+    aside.closer = attempt->closer;
+    fence_reopen(&aside);
+    scope_free(&scope);
+}
+
+static bool try_write(Attempt *attempt, StoreTask *task, bool should_close)
+{
+    if (should_close && !fence_close(attempt)) {
+        /* If it is only too early to close, luck may still serve. */
+        TRY(attempt->setback == SETBACK_CONFLICT && !attempt->closer);
+        attempt->setback = SETBACK_NONE;
+        task->scope->error = (Error){0};
+    }
+    bool succeeded = task->run(task, &attempt->base);
+    TRY(attempt->setback == SETBACK_NONE && attempt_commit(attempt, succeeded) && succeeded);
+    attempt->store->commits++;
+    tallies_queue(attempt);
+    drops_apply(attempt);
+    return true;
+}
+
+static bool try_task(Attempt *attempt, StoreTask *task, bool should_close)
+{
+    attempt->base.writes = task->mode == STORE_WRITE;
+    attempt->consistency = task->consistency;
+    if (clock_monotonic() < attempt->store->unreachable_until) {
+        return attempt_cannot_reach(attempt);
+    }
+    if (!attempt->base.writes) {
+        return task->run(task, &attempt->base) && attempt->setback == SETBACK_NONE;
+    }
+    bool succeeded = try_write(attempt, task, should_close);
+    turns_release(&attempt->store->turns, &attempt->turns);
+    if (attempt->closer) {
+        reopen_fence(attempt);
+    }
+    return succeeded;
+}
+
+static bool run_until_settled(MongodbStore *store, Connection *connection, StoreTask *task)
+{
+    Time start = clock_monotonic();
+    Time pause = SHORTEST_PAUSE;
+    bool should_close = false;
+    bool missed_deadline = false;
+    for (size_t tries = 1, faults = 0;; tries++) {
+        Attempt attempt = new_attempt(store, connection, task->scope);
+        attempt.missed_deadline = missed_deadline;
+        if (try_task(&attempt, task, should_close)) {
+            return true;
+        }
+        Time spent = clock_monotonic() - start;
+        bool is_worth_more = attempt.setback == SETBACK_FAULT
+                                 ? ++faults < MAX_FAULTS && spent < FAULT_PATIENCE
+                                 : attempt.setback == SETBACK_CONFLICT && spent < TASK_PATIENCE;
+        TRY(is_worth_more);
+        task->scope->error = (Error){0};
+        missed_deadline = attempt.missed_deadline;
+        should_close |= tries >= TRIES_BEFORE_CLOSING && attempt.seen_spans.length;
+        usleep((useconds_t)(random_number() % (uint64_t)pause));
+        pause = MIN(2 * pause, LONGEST_PAUSE);
+    }
+}
+
+static void flush_tallies(MongodbStore *store, Connection *connection, bool at_once)
+{
+    Scope scope = {0};
+    Attempt aside = new_attempt(store, connection, &scope);
+    tallies_flush(&aside, at_once);
+    scope_free(&scope);
+}
+
+void mongodb_run_task(void *context, StoreTask *task)
+{
+    MongodbStore *store = context;
+    Connection *connection = connection_take(store);
+    bool writes = task->mode == STORE_WRITE;
+    store->running_writes += writes;
+    task->succeeded = run_until_settled(store, connection, task);
+    if (writes) {
+        flush_tallies(store, connection, --store->running_writes == 0);
+    }
+    connection_give_back(store, connection);
+}

@@ -1,0 +1,11 @@
+/* tasks.h: running a task on a worker's thread, again and again if need be. */
+#pragma once
+#include "store/mongodb/state.h"
+
+/* A WorkFunction for one task. */
+void mongodb_run_task(void *store, StoreTask *task);
+
+/* The one used most recently, so that few are open and few have guards. */
+Connection *connection_take(MongodbStore *store);
+void connection_give_back(MongodbStore *store, Connection *connection);
+void connections_close(MongodbStore *store);
