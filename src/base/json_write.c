@@ -90,3 +90,37 @@ void json_put_time(Buffer *out, const char *name, Time moment)
     json_put_integer(out, name, moment / SECOND);
     buffer_format(out, ".%03d", (int)(moment % SECOND / MILLISECOND));
 }
+
+void json_put_tree(Buffer *out, const char *name, const Json *json)
+{
+    switch (json->type) {
+    case JSON_NULL:
+        json_put_raw(out, name, SLICE("null"));
+        break;
+    case JSON_FALSE:
+    case JSON_TRUE:
+        json_put_boolean(out, name, json->type == JSON_TRUE);
+        break;
+    case JSON_NUMBER:
+        json_put_raw(out, name, json->text);
+        break;
+    case JSON_STRING:
+        json_put_text(out, name, json->text);
+        break;
+    case JSON_ARRAY:
+        json_open_array(out, name);
+        JSON_EACH(element, json) {
+            json_put_tree(out, NULL, element);
+        }
+        json_close_array(out);
+        break;
+    case JSON_OBJECT:
+        json_open_object(out, name);
+        JSON_EACH(member, json) {
+            json_put_name(out, member->name);
+            json_put_tree(out, NULL, member);
+        }
+        json_close_object(out);
+        break;
+    }
+}

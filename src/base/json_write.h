@@ -5,6 +5,7 @@
 #pragma once
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/json.h"
 
 /* Writes whatever must precede a value: a comma, a name. */
 static inline void json_begin_value(Buffer *out, const char *name)
@@ -59,3 +60,6 @@ void json_put_boolean(Buffer *out, const char *name, bool truth);
 
 /* As AWS sends times: seconds since the epoch, to the millisecond. */
 void json_put_time(Buffer *out, const char *name, Time moment);
+
+/* A parsed tree, as it was but for white space. */
+void json_put_tree(Buffer *out, const char *name, const Json *json);

@@ -19,6 +19,7 @@ void scope_set_out_of_memory(Scope *scope, size_t wanted);
 /* Record an error and evaluate to false. Macros, so that analysers see the false. */
 #define fail(scope, type, ...) (scope_set_error(scope, type, __VA_ARGS__), false)
 #define invalid(scope, ...) fail(scope, ERROR_VALIDATION, __VA_ARGS__)
+#define out_of_memory(scope) (scope_set_out_of_memory(scope, 0), false)
 
 /* Puts words before a validation error's message, and evaluates to false. */
 #define invalid_within(scope, prefix) (scope_prefix_invalid(scope, prefix), false)

@@ -32,6 +32,13 @@ static inline Slice slice_from(Slice slice, size_t start)
     return rest;
 }
 
+/* For a slice that is followed by a NUL: takes that in, which gives the next slice in order. */
+static inline Slice slice_with_nul(Slice slice)
+{
+    Slice next = {slice.data, slice.length + 1};
+    return next;
+}
+
 static inline bool slice_equals(Slice a, Slice b)
 {
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);

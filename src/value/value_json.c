@@ -73,7 +73,7 @@ static bool read_list(Scope *scope, const Json *json, ValueRules rules, Value *l
     return true;
 }
 
-static bool check_name(Scope *scope, Slice name)
+bool check_attribute_name(Scope *scope, Slice name)
 {
     if (name.length == 0) {
         return invalid(scope, INVALID_PARAMETER "Empty attribute name");
@@ -91,7 +91,7 @@ static bool read_map(Scope *scope, const Json *json, ValueRules rules, Value *ma
     size_t count = 0;
     JSON_EACH(member, json) {
         if (member->type != JSON_NULL) {
-            TRY(check_name(scope, member->name));
+            TRY(check_attribute_name(scope, member->name));
             attributes[count].name = member->name;
             TRY(value_read(scope, member, rules, &attributes[count++].value));
         }

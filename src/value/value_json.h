@@ -17,6 +17,8 @@ MUST_USE bool value_read(Scope *scope, const Json *json, ValueRules rules, Value
 /* The same for an object of values by name, which is also held to the nesting limit. */
 MUST_USE bool item_read(Scope *scope, const Json *json, ValueRules rules, Value *item);
 
+MUST_USE bool check_attribute_name(Scope *scope, Slice name);
+
 /* Canonical text, with `name` as in json_write.h. */
 void value_write(Buffer *out, const char *name, const Value *value);
 void item_write(Buffer *out, const char *name, const Value *item);

@@ -1,0 +1,45 @@
+#include "api/arn.h"
+
+bool arn_parse(Slice text, Arn *arn)
+{
+    TRY(slice_skip(&text, SLICE("arn:aws")));
+    slice_take_until(&text, ':');
+    TRY(slice_skip(&text, SLICE("dynamodb:")));
+    Slice region = slice_take_until(&text, ':');
+    uint64_t account;
+    TRY(region.length > 0 && slice_to_unsigned(slice_take_until(&text, ':'), &account));
+    TRY(slice_skip(&text, SLICE("table/")) && text.length > 0 && text.data[text.length - 1] != '/');
+    arn->table = slice_take_until(&text, '/');
+    bool names_a_part = text.length > 0;
+    arn->kind = slice_take_until(&text, '/');
+    arn->name = text;
+    return arn->table.length > 0 && (!names_a_part || (arn->kind.length > 0 && text.length > 0));
+}
+
+Slice table_name_in(Slice text)
+{
+    Arn arn;
+    return arn_parse(text, &arn) && arn.kind.length == 0 ? arn.table : text;
+}
+
+Slice call_region(const Call *call)
+{
+    return call->exchange->region.length ? call->exchange->region : SLICE("us-east-1");
+}
+
+void arn_append(Buffer *out, const Call *call, Slice table, const char *kind, Slice name)
+{
+    buffer_format(out, "arn:aws:dynamodb:%.*s:" ACCOUNT ":table/%.*s",
+                  SLICE_FORMAT(call_region(call)), SLICE_FORMAT(table));
+    if (kind) {
+        buffer_format(out, "/%s/%.*s", kind, SLICE_FORMAT(name));
+    }
+}
+
+void arn_put(Buffer *out, const char *member, const Call *call, Slice table, const char *kind,
+             Slice name)
+{
+    json_put_raw(out, member, SLICE("\""));
+    arn_append(out, call, table, kind, name);
+    buffer_append_byte(out, '"');
+}

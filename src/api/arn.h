@@ -1,0 +1,27 @@
+/* arn.h: Amazon Resource Names. Every region and account sees the same tables, so those parts
+ * are written as the caller's and ignored when read. */
+#pragma once
+#include "api/call.h"
+
+#define ACCOUNT "000000000000"
+
+/* arn:aws:dynamodb:region:account:table/TABLE, perhaps followed by /KIND/NAME. */
+typedef struct {
+    Slice table;
+    Slice kind; /* "index", "stream", "backup" and so on. Empty for the table itself. */
+    Slice name;
+} Arn;
+
+MUST_USE bool arn_parse(Slice text, Arn *arn);
+
+/* The table's name if `text` is a table's ARN; otherwise `text`. */
+Slice table_name_in(Slice text);
+
+Slice call_region(const Call *call);
+
+/* `kind` is NULL for the table itself. */
+void arn_append(Buffer *out, const Call *call, Slice table, const char *kind, Slice name);
+
+/* The same as a JSON string. Names and regions hold nothing that needs escaping. */
+void arn_put(Buffer *out, const char *member, const Call *call, Slice table, const char *kind,
+             Slice name);

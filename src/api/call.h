@@ -1,0 +1,76 @@
+/* call.h: an operation, and one call of it.
+ *
+ * A call passes three stages. Its body is checked against the operation's shape. `decode` turns
+ * the body into typed arguments, with no store at hand. `run` then calls db/ inside one
+ * transaction and writes the reply's members, since what db/ returns lives only that long. `run`
+ * may be repeated, each time with an empty reply. */
+#pragma once
+#include "api/api.h"
+#include "api/shape.h"
+#include "base/json_write.h"
+#include "db/transaction.h"
+
+typedef enum {
+    SERVICE_2012,
+    SERVICE_2011,
+    SERVICE_STREAMS,
+    SERVICE_STATOR
+} Service;
+
+#define ONE_FAULT "1 validation error detected: "
+
+typedef struct Call Call;
+
+typedef struct {
+    Slice name; /* X-Amz-Target, after the dot. */
+    Service service;
+    const Shape *input;
+    Access access;
+    StoreMode mode;
+    bool (*decode)(Call *call); /* May be NULL. */
+    bool (*run)(Call *call, Transaction *transaction);
+
+    /* AWS opens what `decode` finds with ONE_FAULT. */
+    bool counts_its_fault;
+} Operation;
+
+/* The operations of one file, for registry.c to list. */
+typedef struct {
+    const Operation *operations;
+    size_t count;
+} OperationGroup;
+
+/* clang-format off */
+#define OPERATION(text, ...) {.name = SLICE_INIT(text), __VA_ARGS__}
+#define OPERATION_GROUP(rows) {rows, COUNT_OF(rows)}
+/* clang-format on */
+
+struct Call {
+    Scope *scope;
+    Exchange *exchange;
+    Database *database;
+    const Operation *operation;
+    const Json *body;
+
+    /* For `decode` to set. */
+    void *arguments;
+    StoreMode mode; /* The operation's, unless the body decides it. */
+
+    /* For `run` to set. */
+    Buffer reply;   /* Inside the reply's braces. */
+    Buffer details; /* Members for the error's body, if `run` fails. */
+    bool again;     /* Commit, and run once more in a new transaction. */
+    Buffer arns;    /* Slices: tables that the request named by ARN, which replies echo. */
+
+    Task task;
+};
+
+static inline bool is_2011(const Call *call)
+{
+    return call->operation->service == SERVICE_2011;
+}
+
+static inline Slice body_text(const Call *call, const char *member)
+{
+    return json_text(json_member(call->body, member));
+}

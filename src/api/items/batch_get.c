@@ -1,0 +1,173 @@
+/* batch_get.c: BatchGetItem. */
+#include "api/items/clauses.h"
+#include "api/items/parameters.h"
+#include "api/items/reply.h"
+#include "api/registry.h"
+#include "api/shapes.h"
+#include "db/get.h"
+
+#define MAX_KEYS 100
+#define MAX_REPLY_SIZE (16 * MEGABYTE)
+#define MAX_REPLY_SIZE_2011 MEGABYTE
+
+/* clang-format off */
+static const Shape table_request = STRUCTURE("KeysAndAttributes",
+    NEEDED("Keys", &(const Shape)LIST_OF(&item_shape, .minimum = AT(1), .maximum = AT(MAX_KEYS),
+                                         .wording = WORDING_CURRENT)),
+    MEMBER("AttributesToGet", &attributes_to_get_shape),
+    MEMBER("ConsistentRead", &boolean_shape),
+    MEMBER("ProjectionExpression", &string_shape),
+    MEMBER("ExpressionAttributeNames", &attribute_names_shape));
+
+static const Shape input = STRUCTURE("BatchGetItemInput",
+    MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
+    NEEDED("RequestItems", &(const Shape)MAP_OF("KeysAndAttributes", &table_request,
+        .key = &table_name_shape, .minimum = AT(1), .wording = WORDING_CURRENT)));
+
+static const Shape table_request_2011 = STRUCTURE("KeysAndAttributes",
+    NEEDED("Keys", &(const Shape)LIST_OF(&key_2011_shape, .minimum = AT(1), .maximum = AT(MAX_KEYS))),
+    MEMBER("AttributesToGet", &attributes_to_get_2011_shape),
+    MEMBER("ConsistentRead", &boolean_shape));
+
+static const Shape input_2011 = STRUCTURE("BatchGetItemInput",
+    NEEDED("RequestItems", &(const Shape)MAP_OF("KeysAndAttributes", &table_request_2011,
+        .key = &name_shape, .minimum = AT(1))));
+/* clang-format on */
+
+/* One table's share of the request. */
+typedef struct {
+    const Json *request; /* Named for the table. */
+    const Json *keys;
+    const Projection *projection;
+    Value *values;
+    Get *gets;
+} Part;
+
+typedef struct {
+    Part *parts;
+    size_t part_count;
+    Get *gets; /* All the parts', in order. */
+    size_t count;
+} Arguments;
+
+static bool decode_part(Call *call, Part *part)
+{
+    TRY(read_projection(call, part->request, &part->projection));
+    TRY(part->values = NEW(call->scope, Value, part->keys->count));
+    Value *next = part->values;
+    JSON_EACH(key, part->keys) {
+        TRY(read_key(call, key, next++));
+    }
+    return true;
+}
+
+static bool decode(Call *call)
+{
+    const Json *requests = json_member(call->body, "RequestItems");
+    Arguments *arguments;
+    TRY(call->arguments = arguments = NEW(call->scope, Arguments, 1));
+    TRY(arguments->parts = NEW(call->scope, Part, requests->count));
+    JSON_EACH(request, requests) {
+        Part *part = &arguments->parts[arguments->part_count++];
+        *part = (Part){request, .keys = json_member(request, "Keys")};
+        TRY(decode_part(call, part));
+        arguments->count += part->keys->count;
+        if (arguments->count > MAX_KEYS) {
+            return invalid(call->scope, "Too many items requested for the BatchGetItem call");
+        }
+    }
+    return (arguments->gets = NEW(call->scope, Get, arguments->count)) != NULL;
+}
+
+static bool prepare_part(Call *call, Transaction *transaction, const Part *part)
+{
+    Get get = {.projection = part->projection, .consistency = read_consistency(part->request)};
+    TRY(call_open_table(call, transaction, part->request->name, &get.table));
+    for (size_t i = 0; i < part->keys->count; i++) {
+        part->gets[i] = get;
+        TRY(encode_key(call, get.table, &part->values[i], &part->gets[i].key));
+    }
+    return true;
+}
+
+static bool reply_found(Call *call, const Transaction *transaction, const Part *part)
+{
+    json_put_name(&call->reply, part->request->name);
+    if (is_2011(call)) {
+        json_open_object(&call->reply, NULL);
+    }
+    json_open_array(&call->reply, is_2011(call) ? "Items" : NULL);
+    for (size_t i = 0; i < part->keys->count; i++) {
+        Get *get = &part->gets[i];
+        TRY(get->outcome != GET_FOUND || reply_item(call, NULL, part->projection, &get->item));
+    }
+    json_close_array(&call->reply);
+    if (is_2011(call)) {
+        reply_capacity_units(call, transaction, part->gets[0].table);
+        json_close_object(&call->reply);
+    }
+    return true;
+}
+
+/* The table's request again, with only the keys that are left, so that it can be sent back. */
+static void reply_unprocessed(Buffer *out, const Part *part)
+{
+    bool opened = false;
+    const Get *get = part->gets;
+    JSON_EACH(key, part->keys) {
+        if (get++->outcome != GET_UNPROCESSED) {
+            continue;
+        }
+        if (!opened) {
+            json_put_name(out, part->request->name);
+            json_open_object(out, NULL);
+            json_open_array(out, "Keys");
+            opened = true;
+        }
+        json_put_tree(out, NULL, key);
+    }
+    if (!opened) {
+        return;
+    }
+    json_close_array(out);
+    JSON_EACH(member, part->request) {
+        if (member != part->keys) {
+            json_put_tree(out, member->name.data, member);
+        }
+    }
+    json_close_object(out);
+}
+
+static bool run(Call *call, Transaction *transaction)
+{
+    const Arguments *arguments = call->arguments;
+    Part *end = arguments->parts + arguments->part_count;
+    Get *next = arguments->gets;
+    for (Part *part = arguments->parts; part < end; next += part->keys->count, part++) {
+        part->gets = next;
+        TRY(prepare_part(call, transaction, part));
+    }
+    TRY(get_batch(transaction, arguments->gets, arguments->count,
+                  is_2011(call) ? MAX_REPLY_SIZE_2011 : MAX_REPLY_SIZE));
+
+    json_open_object(&call->reply, "Responses");
+    for (const Part *part = arguments->parts; part < end; part++) {
+        TRY(reply_found(call, transaction, part));
+    }
+    json_close_object(&call->reply);
+    json_open_object(&call->reply, "UnprocessedKeys");
+    for (const Part *part = arguments->parts; part < end; part++) {
+        reply_unprocessed(&call->reply, part);
+    }
+    json_close_object(&call->reply);
+    reply_capacity(call, transaction, CAPACITY_OF_BATCH);
+    return true;
+}
+
+static const Operation rows[] = {
+    OPERATION("BatchGetItem", .input = &input, .decode = decode, .run = run),
+    OPERATION("BatchGetItem", .service = SERVICE_2011, .input = &input_2011, .decode = decode,
+              .run = run),
+};
+
+const OperationGroup batch_get_operations = OPERATION_GROUP(rows);

@@ -1,0 +1,58 @@
+/* get_item.c: GetItem. */
+#include "api/items/clauses.h"
+#include "api/items/parameters.h"
+#include "api/items/reply.h"
+#include "api/registry.h"
+#include "api/shapes.h"
+#include "db/get.h"
+
+/* clang-format off */
+static const Shape input = STRUCTURE("GetItemInput",
+    MEMBER("AttributesToGet", &attributes_to_get_shape),
+    MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
+    NEEDED("TableName", &item_table_name_shape),
+    NEEDED("Key", &item_shape),
+    MEMBER("ConsistentRead", &boolean_shape),
+    MEMBER("ProjectionExpression", &string_shape),
+    MEMBER("ExpressionAttributeNames", &attribute_names_shape));
+
+static const Shape input_2011 = STRUCTURE("GetItemInput",
+    NEEDED("TableName", &name_shape),
+    NEEDED("Key", &key_2011_shape),
+    MEMBER("AttributesToGet", &attributes_to_get_2011_shape),
+    MEMBER("ConsistentRead", &boolean_shape));
+/* clang-format on */
+
+typedef struct {
+    Value key;
+    Clauses clauses;
+} Arguments;
+
+static bool decode(Call *call)
+{
+    Arguments *arguments;
+    TRY(call->arguments = arguments = NEW(call->scope, Arguments, 1));
+    return clauses_find(call, call->body, "", &arguments->clauses) &&
+           read_key(call, json_member(call->body, "Key"), &arguments->key) &&
+           clauses_read(call, &arguments->clauses);
+}
+
+static bool run(Call *call, Transaction *transaction)
+{
+    const Arguments *arguments = call->arguments;
+    Get get = {.projection = arguments->clauses.projection,
+               .consistency = read_consistency(call->body)};
+    TRY(call_open_table(call, transaction, body_text(call, "TableName"), &get.table));
+    TRY(encode_key(call, get.table, &arguments->key, &get.key) && get_item(transaction, &get));
+    TRY(get.outcome != GET_FOUND || reply_item(call, "Item", get.projection, &get.item));
+    reply_capacity(call, transaction, CAPACITY_OF_TABLE);
+    return true;
+}
+
+static const Operation rows[] = {
+    OPERATION("GetItem", .input = &input, .decode = decode, .run = run),
+    OPERATION("GetItem", .service = SERVICE_2011, .input = &input_2011, .decode = decode,
+              .run = run),
+};
+
+const OperationGroup get_item_operations = OPERATION_GROUP(rows);

@@ -1,0 +1,76 @@
+#include "api/items/parameters.h"
+
+#include "api/arn.h"
+#include "db/key.h"
+#include "db/tables.h"
+
+bool call_open_table(Call *call, Transaction *transaction, Slice given, const Table **table)
+{
+    Slice name = table_name_in(given);
+    if (name.length != given.length) {
+        BUFFER_PUSH(&call->arns, given);
+    }
+    return !call->arns.failed && table_open(transaction, name, table);
+}
+
+Slice call_table_label(const Call *call, const Table *table)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&call->arns, Slice); i++) {
+        Slice arn = BUFFER_ELEMENTS(&call->arns, Slice)[i];
+        if (slice_equals(table_name_in(arn), table->name)) {
+            return arn;
+        }
+    }
+    return table->name;
+}
+
+ValueRules call_value_rules(const Call *call, bool is_stored)
+{
+    if (!is_2011(call)) {
+        return VALUE_RULES_2012;
+    }
+    return is_stored ? VALUE_RULES_2011_WRITE : VALUE_RULES_2011;
+}
+
+bool read_item(Call *call, const Json *json, Record *item)
+{
+    Value map;
+    return item_read(call->scope, json, call_value_rules(call, true), &map) &&
+           record_build(call->scope, &map, item);
+}
+
+bool read_key(Call *call, const Json *json, Value *key)
+{
+    return item_read(call->scope, json, call_value_rules(call, false), key);
+}
+
+bool bind_key(Call *call, const Table *table, const Value *key, Value *named)
+{
+    if (!is_2011(call)) {
+        *named = *key;
+        return true;
+    }
+    const KeySchema *schema = &table->primary.key;
+    if (key->count != schema->count) {
+        return invalid(call->scope, KEY_MISMATCH);
+    }
+    /* HashKeyElement sorts before RangeKeyElement, as the schema has them. */
+    Attribute *attributes;
+    TRY(attributes = NEW(call->scope, Attribute, key->count));
+    for (size_t i = 0; i < key->count; i++) {
+        attributes[i] = (Attribute){schema->attributes[i].name, key->attributes[i].value};
+    }
+    return value_make_map(call->scope, attributes, key->count, named);
+}
+
+bool encode_key(Call *call, const Table *table, const Value *key, Slice *bytes)
+{
+    Value named;
+    return bind_key(call, table, key, &named) && key_of_request(call->scope, table, &named, bytes);
+}
+
+Consistency read_consistency(const Json *parent)
+{
+    return json_boolean(json_member(parent, "ConsistentRead"), false) ? READ_CONSISTENT
+                                                                      : READ_EVENTUAL;
+}

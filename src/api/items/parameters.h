@@ -1,0 +1,28 @@
+/* parameters.h: tables, keys and items as requests give them, in either API version. */
+#pragma once
+#include "api/call.h"
+#include "db/capacity.h"
+#include "value/record.h"
+#include "value/value_json.h"
+
+/* `given` is a name or an ARN. */
+MUST_USE bool call_open_table(Call *call, Transaction *transaction, Slice given,
+                              const Table **table);
+
+/* The table as the request named it. */
+Slice call_table_label(const Call *call, const Table *table);
+
+/* `is_stored` for a value that is to be written, as against compared. */
+ValueRules call_value_rules(const Call *call, bool is_stored);
+
+MUST_USE bool read_item(Call *call, const Json *json, Record *item);
+
+/* A 2011 key comes with the names HashKeyElement and RangeKeyElement, until it is bound. */
+MUST_USE bool read_key(Call *call, const Json *json, Value *key);
+MUST_USE bool bind_key(Call *call, const Table *table, const Value *key, Value *named);
+
+/* Binds a key and finds the bytes that it is stored by. */
+MUST_USE bool encode_key(Call *call, const Table *table, const Value *key, Slice *bytes);
+
+/* From `parent`'s ConsistentRead. */
+Consistency read_consistency(const Json *parent);

@@ -1,0 +1,84 @@
+/* transact_get.c: TransactGetItems. */
+#include "api/items/clauses.h"
+#include "api/items/parameters.h"
+#include "api/items/reply.h"
+#include "api/registry.h"
+#include "api/shapes.h"
+#include "db/get.h"
+
+/* clang-format off */
+static const Shape get_shape = STRUCTURE("Get",
+    NEEDED("TableName", &table_name_shape),
+    NEEDED("Key", &item_shape),
+    MEMBER("ProjectionExpression", &string_shape),
+    MEMBER("ExpressionAttributeNames", &attribute_names_shape));
+
+static const Shape action_shape = STRUCTURE("TransactGetItem", NEEDED("Get", &get_shape));
+
+static const Shape input = STRUCTURE("TransactGetItemsInput",
+    NEEDED("TransactItems", &(const Shape)LIST_OF(&action_shape, .minimum = AT(1),
+                                                  .maximum = AT(TRANSACTION_MAX_ACTIONS))),
+    MEMBER("ReturnConsumedCapacity", &return_capacity_shape));
+/* clang-format on */
+
+typedef struct {
+    Slice table_name;
+    Value key;
+    const Projection *projection;
+} Wanted;
+
+static bool decode(Call *call)
+{
+    const Json *actions = json_member(call->body, "TransactItems");
+    Wanted *wanted;
+    TRY(call->arguments = wanted = NEW(call->scope, Wanted, actions->count));
+    JSON_EACH(action, actions) {
+        const Json *get = json_member(action, "Get");
+        wanted->table_name = json_text(json_member(get, "TableName"));
+        TRY(read_key(call, json_member(get, "Key"), &wanted->key));
+        TRY(read_projection(call, get, &wanted->projection));
+        wanted++;
+    }
+    return true;
+}
+
+static bool run(Call *call, Transaction *transaction)
+{
+    const Wanted *wanted = call->arguments;
+    size_t count = json_member(call->body, "TransactItems")->count;
+    Get *gets;
+    Reason *reasons;
+    TRY((gets = NEW(call->scope, Get, count)) && (reasons = NEW(call->scope, Reason, count)));
+    bool cancelled = false;
+    for (size_t i = 0; i < count; i++) {
+        gets[i].projection = wanted[i].projection;
+        TRY(call_open_table(call, transaction, wanted[i].table_name, &gets[i].table));
+        if (!encode_key(call, gets[i].table, &wanted[i].key, &gets[i].key)) {
+            TRY(cancels_transaction(call->scope->error));
+            reasons[i].error = call->scope->error;
+            cancelled = true;
+        }
+    }
+    if (cancelled) {
+        return reply_cancelled(call, reasons, count);
+    }
+    if (!get_transaction(transaction, gets, count)) {
+        return reply_gets_cancelled(call, gets, count);
+    }
+    json_open_array(&call->reply, "Responses");
+    for (size_t i = 0; i < count; i++) {
+        json_open_object(&call->reply, NULL);
+        TRY(gets[i].outcome != GET_FOUND ||
+            reply_item(call, "Item", gets[i].projection, &gets[i].item));
+        json_close_object(&call->reply);
+    }
+    json_close_array(&call->reply);
+    reply_capacity(call, transaction, CAPACITY_OF_TRANSACTION);
+    return true;
+}
+
+static const Operation rows[] = {
+    OPERATION("TransactGetItems", .input = &input, .decode = decode, .run = run),
+};
+
+const OperationGroup transact_get_operations = OPERATION_GROUP(rows);

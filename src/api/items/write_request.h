@@ -1,0 +1,23 @@
+/* write_request.h: one put, update, delete or check, as any request gives it. */
+#pragma once
+#include "api/call.h"
+#include "db/write.h"
+
+typedef struct {
+    Slice table_name;
+    Write write; /* Its table is unset and its key unbound. */
+    bool returns_item_on_failure;
+} WriteRequest;
+
+/* `json` holds the Item or the Key, and any conditions. `takers` is as for clauses_find. */
+MUST_USE bool write_request_read(Call *call, WriteKind kind, const Json *json, const char *takers,
+                                 WriteRequest *request);
+
+/* An item that is too large for any table is refused before its table is looked for. */
+MUST_USE bool write_request_check_size(Call *call, const WriteRequest *request);
+
+MUST_USE bool write_request_bind(Call *call, const Table *table, const WriteRequest *request,
+                                 Write *write);
+
+/* With a digest of the body that the order of members does not change. The text may be absent. */
+ClientToken read_client_token(const Call *call);

@@ -1,0 +1,19 @@
+/* registry.h: every operation that the server knows. */
+#pragma once
+#include "api/call.h"
+
+/* By X-Amz-Target, with its number for api_operation_name. NULL if there is none. */
+const Operation *operation_find(Slice target, size_t *number);
+
+/* Each is defined in the file of its name. */
+extern const OperationGroup get_item_operations;
+extern const OperationGroup query_operations;
+extern const OperationGroup batch_get_operations;
+extern const OperationGroup write_item_operations;
+extern const OperationGroup batch_write_operations;
+extern const OperationGroup transact_get_operations;
+extern const OperationGroup transact_write_operations;
+extern const OperationGroup create_table_operations;
+extern const OperationGroup update_table_operations;
+extern const OperationGroup manage_table_operations;
+extern const OperationGroup account_operations;

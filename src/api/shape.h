@@ -1,0 +1,89 @@
+/* shape.h: what a request may hold, as data, and the one validator that reads it. */
+#pragma once
+#include "base/json.h"
+
+typedef enum {
+    SHAPE_STRING,
+    SHAPE_BLOB,
+    SHAPE_BOOLEAN,
+    SHAPE_INTEGER,
+    SHAPE_LONG,
+    SHAPE_DOUBLE, /* Also a time. */
+    SHAPE_LIST,
+    SHAPE_MAP,
+    SHAPE_STRUCTURE
+} ShapeKind;
+
+/* AWS has two validators. The current one words some faults its own way, but leaves a request
+ * that lacks a required member to the older one. */
+typedef enum {
+    WORDING_OLDER,  /* Listed with the request's other faults, each echoing its value. */
+    WORDING_ALONE,  /* The same words, but only the first such fault is reported. */
+    WORDING_CURRENT /* Alone, with no value, and with members as the client spelled them. */
+} Wording;
+
+/* On a number's value, or on the length of anything else. */
+typedef struct {
+    bool set;
+    int64_t value;
+} Bound;
+
+typedef struct {
+    const char *text; /* The regular expression, as errors quote it. */
+    bool (*matches)(Slice text);
+} Pattern;
+
+typedef enum {
+    OPTIONAL,
+    REQUIRED,
+    REQUIRED_PARAMETER /* Its absence is reported first, in a sentence of its own. */
+} Presence;
+
+typedef struct Shape Shape;
+
+typedef struct {
+    Slice name;
+    const Shape *shape;
+    Presence presence;
+} Member;
+
+struct Shape {
+    ShapeKind kind;
+    const char *name; /* In AWS's model, for errors. Of a map: its values' name. */
+    Wording wording;
+    Bound minimum;
+    Bound maximum;
+    const char *const *choices; /* Ends with NULL. In the order that errors list them. */
+    const Pattern *pattern;
+    bool accepts_table_arn; /* The constraints then apply to the name within. */
+    bool accepts_number;    /* A string that may come without quotes. */
+    bool holds_values;      /* Attribute values: left to value_read unless something is wrong. */
+    const Shape *key;       /* Of a map. May be NULL. */
+    const Shape *element;   /* Of a list or a map. */
+    const Member *members;  /* Of a structure: at most 32, in the order of their errors. */
+};
+
+/* clang-format off */
+#define AT(value) {true, value}
+#define CHOICES(...) (const char *const[]){__VA_ARGS__, NULL}
+#define MEMBERS(...) (const Member[]){__VA_ARGS__, {{NULL, 0}, NULL, OPTIONAL}}
+#define MEMBER(name, shape) {SLICE_INIT(name), shape, OPTIONAL}
+#define NEEDED(name, shape) {SLICE_INIT(name), shape, REQUIRED}
+#define NEEDED_FIRST(name, shape) {SLICE_INIT(name), shape, REQUIRED_PARAMETER}
+
+/* Shapes as initializers. With (const Shape) before one, it can stand where it is used. */
+#define STRUCTURE(model_name, ...) \
+    {.kind = SHAPE_STRUCTURE, .name = (model_name), .members = MEMBERS(__VA_ARGS__)}
+#define ENUMERATION(...) {.kind = SHAPE_STRING, .choices = CHOICES(__VA_ARGS__)}
+#define TEXT(least, most) {.kind = SHAPE_STRING, .minimum = AT(least), .maximum = AT(most)}
+#define LIST_OF(...) {.kind = SHAPE_LIST, .element = __VA_ARGS__}
+#define MAP_OF(values_name, ...) {.kind = SHAPE_MAP, .name = (values_name), .element = __VA_ARGS__}
+/* clang-format on */
+
+/* Checks `json` and tidies it, so that decoders can trust it: null, unknown and repeated members
+ * go, and booleans that came as strings become booleans. Wrong types come first, as
+ * ERROR_SERIALIZATION. Only a `thorough` check looks inside attribute values. */
+MUST_USE bool shape_check(Scope *scope, const Shape *shape, Json *json, bool thorough);
+
+/* The position of a checked string among `choices`, which end with NULL. */
+int choice_of(const Json *json, const char *const *choices, int otherwise);

@@ -1,0 +1,102 @@
+/* create_table.c: CreateTable. */
+#include "api/arn.h"
+#include "api/registry.h"
+#include "api/shapes.h"
+#include "api/tables/definition.h"
+#include "api/tables/description.h"
+#include "api/tables/settings.h"
+#include "db/tables.h"
+
+/* clang-format off */
+static const Shape input = STRUCTURE("CreateTableInput",
+    NEEDED("AttributeDefinitions", &attribute_definitions_shape),
+    NEEDED_FIRST("TableName", &table_name_shape),
+    MEMBER("BillingMode", &billing_mode_shape),
+    THROUGHPUT_MEMBERS,
+    NEEDED("KeySchema", &table_key_schema_shape),
+    MEMBER("LocalSecondaryIndexes", &(const Shape)LIST_OF(&local_index_shape)),
+    MEMBER("GlobalSecondaryIndexes", &(const Shape)LIST_OF(&global_index_shape)),
+    SETTING_MEMBERS,
+    MEMBER("GlobalTableSourceArn", &string_shape));
+
+static const Shape key_element_2011_shape = STRUCTURE("KeySchemaElement",
+    NEEDED("AttributeName", &key_attribute_name_shape),
+    NEEDED("AttributeType", &attribute_type_shape));
+
+static const Shape input_2011 = STRUCTURE("CreateTableInput",
+    NEEDED("TableName", &name_shape),
+    NEEDED("KeySchema", &(const Shape)STRUCTURE("KeySchema",
+        NEEDED("HashKeyElement", &key_element_2011_shape),
+        MEMBER("RangeKeyElement", &key_element_2011_shape))),
+    NEEDED("ProvisionedThroughput", &provisioned_throughput_shape));
+/* clang-format on */
+
+static bool check_definitions_used(Scope *scope, Table *table)
+{
+    size_t given = table->definition_count;
+    prune_definitions(table);
+    if (table->definition_count == given) {
+        return true;
+    }
+    return invalid(scope, INVALID_PARAMETER "%s",
+                   table->index_count == 0
+                       ? "Number of attributes in KeySchema does not exactly match number of "
+                         "attributes defined in AttributeDefinitions"
+                       : "Some AttributeDefinitions are not used");
+}
+
+bool read_new_table(Call *call, const Json *json, Table *table)
+{
+    Scope *scope = call->scope;
+    *table = (Table){.name = table_name_in(json_text(json_member(json, "TableName"))),
+                     .on_demand = is_on_demand(json_member(json, "BillingMode"), false)};
+    if (json_member(json, "GlobalTableSourceArn")) {
+        return invalid(scope, NO_GLOBAL_TABLES);
+    }
+    return read_throughput(scope, json, table, &table->primary) &&
+           read_definitions(scope, json_member(json, "AttributeDefinitions"), table) &&
+           read_table_key(scope, json_member(json, "KeySchema"), table) &&
+           read_indexes(scope, json_member(json, "LocalSecondaryIndexes"), INDEX_LOCAL, table) &&
+           read_indexes(scope, json_member(json, "GlobalSecondaryIndexes"), INDEX_GLOBAL, table) &&
+           check_definitions_used(scope, table) && read_settings(scope, json, table);
+}
+
+static bool decode(Call *call)
+{
+    return (call->arguments = NEW(call->scope, Table, 1)) &&
+           read_new_table(call, call->body, call->arguments);
+}
+
+/* The key's elements are definitions, and the shape has put them in order. */
+static bool decode_2011(Call *call)
+{
+    Table *table;
+    TRY(call->arguments = table = NEW(call->scope, Table, 1));
+    table->name = body_text(call, "TableName");
+    TRY(read_definitions(call->scope, json_member(call->body, "KeySchema"), table));
+    table->primary.key = (KeySchema){table->definitions, table->definition_count, 1};
+    return read_throughput(call->scope, call->body, table, &table->primary);
+}
+
+/* The table is ready at once, but the reply says what AWS's does. */
+static bool run(Call *call, Transaction *transaction)
+{
+    Table *table;
+    TRY(table = layout_copy(call->scope, &table_layout, call->arguments));
+    TRY(table_create(transaction, table));
+    table->primary.status = STATUS_CREATING;
+    for (size_t i = 0; i < table->index_count; i++) {
+        table->indexes[i].status = STATUS_CREATING;
+    }
+    return describe_table(call, transaction, "TableDescription", table);
+}
+
+#define CREATES .access = ACCESS_ADMIN, .mode = STORE_WRITE, .run = run
+
+static const Operation rows[] = {
+    OPERATION("CreateTable", CREATES, .input = &input, .decode = decode),
+    OPERATION("CreateTable", CREATES, .service = SERVICE_2011, .input = &input_2011,
+              .decode = decode_2011),
+};
+
+const OperationGroup create_table_operations = OPERATION_GROUP(rows);

@@ -1,0 +1,69 @@
+/* manage_table.c: DescribeTable, DeleteTable and ListTables. */
+#include "api/arn.h"
+#include "api/registry.h"
+#include "api/shapes.h"
+#include "api/tables/description.h"
+#include "db/tables.h"
+
+#define MAX_LISTED 100
+
+/* clang-format off */
+static const Shape table_input = STRUCTURE("Input", NEEDED_FIRST("TableName", &table_name_shape));
+
+static const Shape list_input = STRUCTURE("ListTablesInput",
+    MEMBER("Limit", (&(const Shape){SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_LISTED)})),
+    MEMBER("ExclusiveStartTableName", &name_shape));
+/* clang-format on */
+
+static bool describe(Call *call, Transaction *transaction)
+{
+    const Table *table;
+    return table_find(transaction, table_name_in(body_text(call, "TableName")), &table) &&
+           describe_table(call, transaction, "Table", table);
+}
+
+static bool delete_table(Call *call, Transaction *transaction)
+{
+    const Table *table;
+    TRY(table_find(transaction, table_name_in(body_text(call, "TableName")), &table));
+    TRY(table_check_ready(call->scope, table));
+    if (table->deletion_protection) {
+        return invalid(call->scope, "Resource cannot be deleted as it is currently protected "
+                                    "against deletion. Disable deletion protection first.");
+    }
+    Table shown = *table;
+    shown.primary.status = STATUS_DELETING;
+    shown.index_count = 0;
+    return describe_table(call, transaction, "TableDescription", &shown) &&
+           table_drop(transaction, table);
+}
+
+static bool list(Call *call, Transaction *transaction)
+{
+    Names tables;
+    TRY(table_list(transaction, body_text(call, "ExclusiveStartTableName"), &tables));
+    size_t limit = (size_t)json_integer(json_member(call->body, "Limit"), MAX_LISTED);
+    json_open_array(&call->reply, "TableNames");
+    for (size_t i = 0; i < MIN(limit, tables.count); i++) {
+        json_put_text(&call->reply, NULL, tables.names[i]);
+    }
+    json_close_array(&call->reply);
+    if (tables.count > limit) {
+        json_put_text(&call->reply, "LastEvaluatedTableName", tables.names[limit - 1]);
+    }
+    return true;
+}
+
+#define DELETES                                                                                    \
+    .input = &table_input, .access = ACCESS_ADMIN, .mode = STORE_WRITE, .run = delete_table
+
+static const Operation rows[] = {
+    OPERATION("DescribeTable", .input = &table_input, .run = describe),
+    OPERATION("DeleteTable", DELETES),
+    OPERATION("ListTables", .input = &list_input, .run = list),
+    OPERATION("DescribeTable", .service = SERVICE_2011, .input = &table_input, .run = describe),
+    OPERATION("DeleteTable", .service = SERVICE_2011, DELETES),
+    OPERATION("ListTables", .service = SERVICE_2011, .input = &list_input, .run = list),
+};
+
+const OperationGroup manage_table_operations = OPERATION_GROUP(rows);

@@ -1,0 +1,306 @@
+/* update_table.c: UpdateTable.
+ *
+ * A change is complete once it is answered, but for an index's backfill. The reply says what
+ * AWS's does: that things are updating, with the throughput that they had. */
+#include "api/arn.h"
+#include "api/registry.h"
+#include "api/shapes.h"
+#include "api/tables/definition.h"
+#include "api/tables/description.h"
+#include "api/tables/settings.h"
+#include "db/tables.h"
+
+#include <inttypes.h>
+
+#define ONE_AT_A_TIME                                                                              \
+    "Subscriber limit exceeded: Only 1 online index can be created or deleted simultaneously per " \
+    "table"
+
+/* clang-format off */
+static const Shape index_update_shape = STRUCTURE("GlobalSecondaryIndexUpdate",
+    MEMBER("Update", &(const Shape)STRUCTURE("UpdateGlobalSecondaryIndexAction",
+        NEEDED("IndexName", &name_shape),
+        THROUGHPUT_MEMBERS)),
+    MEMBER("Create", &global_index_shape),
+    MEMBER("Delete", &(const Shape)STRUCTURE("DeleteGlobalSecondaryIndexAction",
+        NEEDED("IndexName", &name_shape))));
+
+static const Shape input = STRUCTURE("UpdateTableInput",
+    NEEDED_FIRST("TableName", &table_name_shape),
+    MEMBER("AttributeDefinitions", &attribute_definitions_shape),
+    THROUGHPUT_MEMBERS,
+    MEMBER("BillingMode", &billing_mode_shape),
+    MEMBER("GlobalSecondaryIndexUpdates", &(const Shape)LIST_OF(&index_update_shape,
+                                                                .maximum = AT(100))),
+    SETTING_MEMBERS,
+    MEMBER("ReplicaUpdates", &(const Shape)LIST_OF(&empty_shape)),
+    MEMBER("GlobalTableWitnessUpdates", &(const Shape)LIST_OF(&empty_shape)),
+    MEMBER("MultiRegionConsistency", &string_shape));
+
+static const Shape input_2011 = STRUCTURE("UpdateTableInput",
+    NEEDED("TableName", &name_shape),
+    NEEDED("ProvisionedThroughput", &provisioned_throughput_shape));
+/* clang-format on */
+
+/* Changes that share a request with no other, and how the refusal names them. */
+static const struct {
+    const char *member;
+    const char *words;
+} lone_changes[] = {
+    {"DeletionProtectionEnabled", "DeletionProtection modification"},
+    {"SSESpecification", "Server-Side Encryption modification"},
+    {"TableClass", "TableClass modification"},
+    {"WarmThroughput", "WarmThroughput"},
+};
+
+static size_t count_changes(const Json *body)
+{
+    size_t count = 0;
+    JSON_EACH(member, body) {
+        bool is_empty_list = member->type == JSON_ARRAY && member->count == 0;
+        count += !is_empty_list && !slice_equals(member->name, SLICE("TableName")) &&
+                 !slice_equals(member->name, SLICE("AttributeDefinitions"));
+    }
+    return count;
+}
+
+static Slice index_name_of(const Json *action)
+{
+    return json_text(json_member(action, "IndexName"));
+}
+
+static bool check_index_updates(Call *call, const Json *updates)
+{
+    JSON_EACH(update, updates) {
+        if (update->count != 1) {
+            return invalid(
+                call->scope, INVALID_PARAMETER
+                "One of GlobalSecondaryIndexUpdate.Update, GlobalSecondaryIndexUpdate.Create, "
+                "GlobalSecondaryIndexUpdate.Delete must not be null");
+        }
+        Slice name = index_name_of(update->first);
+        for (const Json *earlier = updates->first; earlier != update; earlier = earlier->next) {
+            if (slice_equals(index_name_of(earlier->first), name)) {
+                return invalid(call->scope,
+                               INVALID_PARAMETER "Only one global secondary index update per index "
+                                                 "is allowed simultaneously. Index: %s",
+                               name.data);
+            }
+        }
+    }
+    return true;
+}
+
+static bool decode(Call *call)
+{
+    const Json *body = call->body;
+    size_t changes = count_changes(body);
+    if (changes == 0) {
+        return invalid(
+            call->scope,
+            "At least one of ProvisionedThroughput, BillingMode, UpdateStreamEnabled, "
+            "GlobalSecondaryIndexUpdates or SSESpecification or ReplicaUpdates is required");
+    }
+    if (json_member(body, "ReplicaUpdates") || json_member(body, "GlobalTableWitnessUpdates") ||
+        json_member(body, "MultiRegionConsistency")) {
+        return invalid(call->scope, NO_GLOBAL_TABLES);
+    }
+    for (size_t i = 0; changes > 1 && i < COUNT_OF(lone_changes); i++) {
+        if (json_member(body, lone_changes[i].member)) {
+            return invalid(call->scope,
+                           INVALID_PARAMETER "%s must be the only operation in the request",
+                           lone_changes[i].words);
+        }
+    }
+    if (!is_on_demand(json_member(body, "BillingMode"), true) &&
+        !json_member(body, "ProvisionedThroughput")) {
+        return invalid(call->scope, INVALID_PARAMETER
+                       "ProvisionedThroughput must be specified when BillingMode is PROVISIONED");
+    }
+    return check_index_updates(call, json_member(body, "GlobalSecondaryIndexUpdates"));
+}
+
+/* Running */
+
+typedef struct {
+    Call *call;
+    Time now;
+    const Table *before;
+    Table *table;
+} Edit;
+
+static bool refuse_unchanged(Scope *scope, const Index *index)
+{
+    Rates rates = index->throughput.provisioned;
+    const char *noun = index->kind == INDEX_PRIMARY ? "table" : "index";
+    return invalid(
+        scope,
+        "The provisioned throughput for the %s will not change. The requested value "
+        "equals the current value. Current ReadCapacityUnits provisioned for the %s: %" PRId64
+        ". Requested ReadCapacityUnits: %" PRId64 ". Current WriteCapacityUnits provisioned "
+        "for the %s: %" PRId64 ". Requested WriteCapacityUnits: %" PRId64 ". Refer to the "
+        "Amazon DynamoDB Developer Guide for current limits and how to request higher limits.",
+        noun, noun, rates.read, rates.read, noun, rates.write, rates.write);
+}
+
+/* `request` holds the index's THROUGHPUT_MEMBERS, and may be NULL. */
+static bool change_throughput(const Edit *edit, const Json *request, Index *index)
+{
+    Throughput *throughput = &index->throughput;
+    Rates was = throughput->provisioned;
+    TRY(read_throughput(edit->call->scope, request, edit->table, index));
+    Rates is = throughput->provisioned;
+    if (edit->table->on_demand || edit->before->on_demand) {
+        return true;
+    }
+    if (is.read > was.read || is.write > was.write) {
+        throughput->last_increase = edit->now;
+    }
+    if (is.read < was.read || is.write < was.write) {
+        bool same_day = throughput->last_decrease / DAY == edit->now / DAY;
+        throughput->decreases_that_day = same_day ? throughput->decreases_that_day + 1 : 1;
+        throughput->last_decrease = edit->now;
+    }
+    return is.read != was.read || is.write != was.write ||
+           !json_member(request, "ProvisionedThroughput") ||
+           refuse_unchanged(edit->call->scope, index);
+}
+
+static const Json *find_update(const Call *call, Slice index_name)
+{
+    JSON_EACH(update, json_member(call->body, "GlobalSecondaryIndexUpdates")) {
+        const Json *action = json_member(update, "Update");
+        if (action && slice_equals(index_name_of(action), index_name)) {
+            return action;
+        }
+    }
+    return NULL;
+}
+
+/* Every index is visited, since a new billing mode concerns them all. */
+static bool change_all_throughput(const Edit *edit)
+{
+    Table *table = edit->table;
+    TRY(change_throughput(edit, edit->call->body, &table->primary));
+    for (size_t i = 0; i < table->index_count; i++) {
+        Index *index = &table->indexes[i];
+        TRY(index->kind != INDEX_GLOBAL ||
+            change_throughput(edit, find_update(edit->call, index->name), index));
+    }
+    return true;
+}
+
+static bool apply_index_update(const Edit *edit, const Json *action, IndexKind kind)
+{
+    Scope *scope = edit->call->scope;
+    Table *table = edit->table;
+    Slice name = index_name_of(action);
+    Index *index = table_index_named(table, name);
+    if (slice_equals(action->name, SLICE("Create"))) {
+        if (index) {
+            return invalid(scope, "Attempting to create an index which already exists");
+        }
+        return read_index(scope, action, kind, table);
+    }
+    if (!index || index->kind != kind) {
+        return fail(scope, ERROR_RESOURCE_NOT_FOUND,
+                    "Requested resource not found: Index: %s for table: %.*s", name.data,
+                    SLICE_FORMAT(table->name));
+    }
+    if (slice_equals(action->name, SLICE("Delete"))) {
+        table_remove_index(table, index);
+    }
+    return true;
+}
+
+static bool apply_index_updates(const Edit *edit, const char *member, IndexKind kind)
+{
+    JSON_EACH(update, json_member(edit->call->body, member)) {
+        TRY(apply_index_update(edit, update->first, kind));
+    }
+    return true;
+}
+
+static bool check_one_at_a_time(const Edit *edit)
+{
+    size_t under_way = 0;
+    bool adds = false;
+    for (size_t i = 0; i < edit->table->index_count; i++) {
+        const Index *index = &edit->table->indexes[i];
+        adds |= index->space == 0;
+        under_way += index->space == 0 || (index->name.data && index->status == STATUS_CREATING);
+    }
+    size_t removed = 0;
+    for (size_t i = 0; i < edit->before->index_count; i++) {
+        removed += !table_index_in(edit->table, edit->before->indexes[i].space);
+    }
+    return (!adds && removed == 0) || under_way + removed <= 1 ||
+           fail(edit->call->scope, ERROR_LIMIT_EXCEEDED, ONE_AT_A_TIME);
+}
+
+static bool apply(const Edit *edit)
+{
+    Scope *scope = edit->call->scope;
+    const Json *body = edit->call->body;
+    Table *table = edit->table;
+    table->on_demand = is_on_demand(json_member(body, "BillingMode"), table->on_demand);
+    if (table->on_demand && !edit->before->on_demand) {
+        table->on_demand_since = edit->now;
+    }
+    if (json_member(body, "TableClass")) {
+        table->class_changed = edit->now;
+    }
+    TRY(read_definitions(scope, json_member(body, "AttributeDefinitions"), table));
+    TRY(apply_index_updates(edit, "GlobalSecondaryIndexUpdates", INDEX_GLOBAL));
+    TRY(check_one_at_a_time(edit) && change_all_throughput(edit) &&
+        read_settings(scope, body, table));
+    prune_definitions(table);
+    return true;
+}
+
+static void show_as_updating(const Edit *edit, const Index *before, Index *index)
+{
+    if (edit->table->on_demand == edit->before->on_demand) {
+        index->throughput.provisioned = before->throughput.provisioned;
+        index->throughput.decreases_that_day = before->throughput.decreases_that_day;
+    }
+    index->status = STATUS_UPDATING;
+}
+
+static bool reply(const Edit *edit, Transaction *transaction)
+{
+    Call *call = edit->call;
+    Table *table = edit->table;
+    if (!json_member(call->body, "DeletionProtectionEnabled")) {
+        show_as_updating(edit, &edit->before->primary, &table->primary);
+    }
+    for (size_t i = 0; i < edit->before->index_count; i++) {
+        Index before = edit->before->indexes[i];
+        Index *index = table_index_in(table, before.space);
+        if (!index) {
+            before.status = STATUS_DELETING;
+            TRY(table_add_index(call->scope, table, &before));
+        } else if (find_update(call, before.name) || table->on_demand != edit->before->on_demand) {
+            show_as_updating(edit, &before, index);
+        }
+    }
+    return describe_table(call, transaction, "TableDescription", table);
+}
+
+static bool run(Call *call, Transaction *transaction)
+{
+    Slice name = table_name_in(body_text(call, "TableName"));
+    Edit edit = {call, .now = transaction_now(transaction)};
+    TRY(table_find(transaction, name, &edit.before) && table_check_ready(call->scope, edit.before));
+    TRY(table_edit(transaction, name, &edit.table));
+    return apply(&edit) && table_save(transaction, edit.table) && reply(&edit, transaction);
+}
+
+#define UPDATES .access = ACCESS_ADMIN, .mode = STORE_WRITE, .decode = decode, .run = run
+
+static const Operation rows[] = {
+    OPERATION("UpdateTable", UPDATES, .input = &input),
+    OPERATION("UpdateTable", UPDATES, .service = SERVICE_2011, .input = &input_2011),
+};
+
+const OperationGroup update_table_operations = OPERATION_GROUP(rows);

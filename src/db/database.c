@@ -1,0 +1,99 @@
+#include "db/database.h"
+
+#include "db/catalog.h"
+#include "db/database_state.h"
+#include "db/job_runner.h"
+#include "db/throttle.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Raised by any change that an older release would misread. */
+#define FORMAT_VERSION 1
+
+typedef struct {
+    int64_t version;
+} Format;
+
+static const Layout format_layout = LAYOUT(Format, FIELD("version", Format, version));
+static const CatalogKind format_entry = {.tag = 'F', .global = true, .layout = &format_layout};
+
+static bool check_format(Transaction *transaction, void *stamped)
+{
+    const Format *format;
+    TRY(CATALOG_GET(transaction, &format_entry, SLICE(""), &format));
+    *(bool *)stamped = format != NULL;
+    return !format || format->version <= FORMAT_VERSION ||
+           fail(transaction->scope, ERROR_INTERNAL,
+                "the data is in format %" PRId64 ", and this stator reads formats up to %d. "
+                "Open it with a newer stator.",
+                format->version, FORMAT_VERSION);
+}
+
+static bool stamp_format(Transaction *transaction, void *stamped)
+{
+    TRY(check_format(transaction, stamped));
+    return *(bool *)stamped ||
+           catalog_put(transaction, &format_entry, SLICE(""), &(Format){FORMAT_VERSION});
+}
+
+/* Reads first, so that opening a stamped store needs no write. */
+static bool agree_on_format(Scope *scope, Database *database)
+{
+    bool stamped = false;
+    Task task = {.database = database, .scope = scope, .run = check_format, .context = &stamped};
+    TRY(task_run(&task));
+    task.mode = STORE_WRITE;
+    task.run = stamp_format;
+    return stamped || task_run(&task);
+}
+
+static bool start(Scope *scope, Database *database)
+{
+    database->caches = catalog_caches_new();
+    database->throttle = database->options.enforce_throughput ? throttle_new() : NULL;
+    if (!database->caches || (database->options.enforce_throughput && !database->throttle)) {
+        return out_of_memory(scope);
+    }
+    TRY(agree_on_format(scope, database));
+    return database->options.without_jobs || job_runner_start(scope, database, &database->jobs);
+}
+
+bool database_open(Scope *scope, Store *store, const DatabaseOptions *options, Database **database)
+{
+    Database *opened = calloc(1, sizeof *opened);
+    if (!opened) {
+        return out_of_memory(scope);
+    }
+    opened->store = store;
+    opened->options = *options;
+    if (!start(scope, opened)) {
+        database_close(opened);
+        return false;
+    }
+    *database = opened;
+    return true;
+}
+
+void database_close(Database *database)
+{
+    job_runner_stop(database->jobs);
+    throttle_free(database->throttle);
+    catalog_caches_free(database->caches);
+    free(database);
+}
+
+const DatabaseOptions *database_options(const Database *database)
+{
+    return &database->options;
+}
+
+Time database_now(Database *database)
+{
+    const DatabaseOptions *options = &database->options;
+    Time now = options->clock ? options->clock(options->clock_context) : clock_real();
+    Time latest = atomic_load(&database->latest);
+    while (latest < now && !atomic_compare_exchange_weak(&database->latest, &latest, now)) {
+    }
+    return MAX(now, latest);
+}

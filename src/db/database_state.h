@@ -1,0 +1,21 @@
+/* database_state.h: what a Database is made of. For db/ alone. */
+#pragma once
+#include "db/database.h"
+
+#include <stdatomic.h>
+
+typedef struct CatalogCaches CatalogCaches;
+typedef struct JobRunner JobRunner;
+typedef struct Throttle Throttle;
+
+struct Database {
+    Store *store;
+    DatabaseOptions options;
+    _Atomic Time latest; /* The latest time given out, so that time never goes backward. */
+    CatalogCaches *caches;
+    Throttle *throttle; /* NULL unless throughput is enforced. */
+    JobRunner *jobs;    /* NULL without jobs. */
+};
+
+/* Data time before any workspace's offset. */
+Time database_now(Database *database);

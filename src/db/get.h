@@ -1,0 +1,44 @@
+/* get.h: reading items by key: one, a batch, or all at one moment. */
+#pragma once
+#include "db/capacity.h"
+#include "expr/projection.h"
+
+typedef enum {
+    GET_ABSENT,
+    GET_FOUND,
+    GET_UNPROCESSED
+} GetOutcome;
+
+typedef struct {
+    const Table *table;
+    Slice key;                    /* From key_of_request. */
+    const Projection *projection; /* NULL for the whole item. The caller applies it. */
+    Consistency consistency;
+
+    /* Out. */
+    GetOutcome outcome;
+    Record item;
+} Get;
+
+/* Charges nothing. *item is NULL if there is none. */
+MUST_USE bool item_load(Transaction *transaction, const Table *table, Slice key, Record **item);
+
+MUST_USE bool get_item(Transaction *transaction, Get *get);
+
+/* At most KEY_SET_MAX_KEYS keys, none of them twice. Keys that are throttled, that cannot be
+ * read, or that would take the returned items past `max_size`, are left unprocessed. Fails only
+ * if no key can be served. */
+MUST_USE bool get_batch(Transaction *transaction, Get *gets, size_t count, size_t max_size);
+
+/* The same, but all or nothing, and within the size limit of a transaction. If one get fails it,
+ * that one is left unprocessed. */
+MUST_USE bool get_transaction(Transaction *transaction, Get *gets, size_t count);
+
+/* Whether one action's error is a reason to cancel, as against a fault of the whole request. */
+bool cancels_transaction(Error error);
+
+#define TRANSACTION_MAX_ACTIONS 100
+#define TRANSACTION_MAX_SIZE (4 * MEGABYTE)
+#define TRANSACTION_TOO_LARGE "Transaction request cannot be larger than 4 MB"
+#define TRANSACTION_REPEATS "Transaction request cannot include multiple operations on one item"
+#define BATCH_REPEATS "Provided list of item keys contains duplicates"

@@ -1,0 +1,11 @@
+/* job_runner.h: the thread that steps background jobs. */
+#pragma once
+#include "db/database.h"
+
+typedef struct JobRunner JobRunner;
+
+MUST_USE bool job_runner_start(Scope *scope, Database *database, JobRunner **runner);
+
+/* Both accept NULL. */
+void job_runner_wake(JobRunner *runner);
+void job_runner_stop(JobRunner *runner);
