@@ -31,6 +31,9 @@ find_package(Threads REQUIRED)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/base/*.c src/base/*.cpp src/value/*.c
      src/expr/*.c src/store/*.c src/db/*.c src/files/*.c src/api/*.c)
 list(FILTER core_sources EXCLUDE REGEX "src/store/mongodb/")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set_source_files_properties(src/base/hash_wide.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
 add_library(stator_core STATIC ${core_sources})
 target_include_directories(stator_core PUBLIC src)
 target_link_libraries(stator_core PUBLIC lmdb simdjson nettle deflate z zstd csv yaml m

@@ -126,6 +126,7 @@ static Call *begin(Database *database, Exchange *exchange)
                         .grant = exchange->grant,
                         .operation = call->operation->name.data,
                         .mode = call->mode,
+                        .consistency = call->consistency,
                         .run = run,
                         .done = proceed_later,
                         .context = call};

@@ -55,6 +55,8 @@ struct Call {
     /* For `decode` to set. */
     void *arguments;
     StoreMode mode; /* The operation's, unless the body decides it. */
+    StoreConsistency
+        consistency; /* A read that needs less than one moment is cheaper on a cluster. */
 
     /* For `run` to set. */
     Buffer reply;   /* Inside the reply's braces. */

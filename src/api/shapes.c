@@ -13,7 +13,7 @@ static bool is_name(Slice text)
 const Pattern name_pattern = {"[a-zA-Z0-9_.-]+", is_name};
 
 /* clang-format off */
-const Shape empty_shape = {.kind = SHAPE_STRUCTURE, .name = "Input", .members = &(Member){0}};
+const Shape empty_shape = {.kind = SHAPE_STRUCTURE, .name = "Input", .members = &(const Member){.shape = NULL}};
 const Shape string_shape = {.kind = SHAPE_STRING};
 const Shape boolean_shape = {.kind = SHAPE_BOOLEAN};
 const Shape long_shape = {.kind = SHAPE_LONG};

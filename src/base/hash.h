@@ -3,3 +3,6 @@
 #include "base/slice.h"
 
 uint64_t hash_bytes(Slice bytes);
+
+/* For hash_bytes alone, which knows whether the processor can run it. */
+uint64_t hash_bytes_wide(Slice bytes);

@@ -6,6 +6,9 @@
 #include "db/space.h"
 #include "db/workspace.h"
 
+/* On a cluster one server runs the jobs, which saves work but is not needed for safety. */
+#define LEASE_DURATION (3 * SECOND)
+
 static const JobKind *const kinds[] = {&drop_job, &backfill_job, &token_job};
 
 /* clang-format off */
@@ -126,8 +129,10 @@ static bool list_turns(Transaction *transaction, void *context)
 {
     Buffer *turns = context;
     StoreRange range = {.space = JOB_SPACE, .expected = SIZE_MAX};
-    StorePage page;
-    TRY(store_collect(transaction->store, &range, SIZE_MAX, &page));
+    StorePage page = {0};
+    bool granted;
+    TRY(store_lease(transaction->store, SLICE("jobs"), LEASE_DURATION, &granted));
+    TRY(!granted || store_collect(transaction->store, &range, SIZE_MAX, &page));
     turns->length = 0;
     for (size_t i = 0; i < page.count; i++) {
         Turn turn = {.busy = true};

@@ -48,8 +48,11 @@ static void conclude_later(StoreTask *store_task)
 static StoreTask *prepare(Task *task)
 {
     task->transaction = (Transaction){0};
-    task->store_task = (StoreTask){
-        .scope = task->scope, .mode = task->mode, .run = run_in_store, .done = conclude_later};
+    task->store_task = (StoreTask){.scope = task->scope,
+                                   .mode = task->mode,
+                                   .consistency = task->consistency,
+                                   .run = run_in_store,
+                                   .done = conclude_later};
     return &task->store_task;
 }
 

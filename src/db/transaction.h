@@ -37,6 +37,7 @@ struct Task {
     const Grant *grant;
     const char *operation;
     StoreMode mode;
+    StoreConsistency consistency;
     bool (*run)(Transaction *transaction, void *context);
     void (*done)(void *context); /* Called on another thread. The task may be freed in it. */
     void *context;

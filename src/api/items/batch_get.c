@@ -52,6 +52,7 @@ typedef struct {
 
 static bool decode_part(Call *call, Part *part)
 {
+    relax_consistency(call, part->request);
     TRY(read_projection(call, part->request, &part->projection));
     TRY(part->values = NEW(call->scope, Value, part->keys->count));
     Value *next = part->values;

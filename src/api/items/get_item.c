@@ -32,6 +32,7 @@ static bool decode(Call *call)
 {
     Arguments *arguments;
     TRY(call->arguments = arguments = NEW(call->scope, Arguments, 1));
+    relax_consistency(call, call->body);
     return clauses_find(call, call->body, "", &arguments->clauses) &&
            read_key(call, json_member(call->body, "Key"), &arguments->key) &&
            clauses_read(call, &arguments->clauses);

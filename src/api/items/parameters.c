@@ -74,3 +74,10 @@ Consistency read_consistency(const Json *parent)
     return json_boolean(json_member(parent, "ConsistentRead"), false) ? READ_CONSISTENT
                                                                       : READ_EVENTUAL;
 }
+
+void relax_consistency(Call *call, const Json *parent)
+{
+    bool current =
+        call->consistency == STORE_EACH_CURRENT || read_consistency(parent) != READ_EVENTUAL;
+    call->consistency = current ? STORE_EACH_CURRENT : STORE_EACH_RECENT;
+}

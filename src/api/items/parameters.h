@@ -26,3 +26,7 @@ MUST_USE bool encode_key(Call *call, const Table *table, const Value *key, Slice
 
 /* From `parent`'s ConsistentRead. */
 Consistency read_consistency(const Json *parent);
+
+/* For a read whose items need not be of one moment: asks no more of the store than `parent`'s
+ * ConsistentRead, and any earlier one of the call, need. */
+void relax_consistency(Call *call, const Json *parent);

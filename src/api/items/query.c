@@ -121,6 +121,7 @@ static bool decode_shared(Call *call, const char *takers, const char *doing)
     Arguments *arguments;
     TRY(call->arguments = arguments = NEW(call->scope, Arguments, 1));
     arguments->call = call;
+    relax_consistency(call, call->body);
     const Json *start = json_member(call->body, "ExclusiveStartKey");
     TRY(clauses_find(call, call->body, takers, &arguments->clauses));
     TRY(!start || read_key(call, start, &arguments->start) ||
