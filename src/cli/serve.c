@@ -1,0 +1,191 @@
+#include "cli/serve.h"
+
+#include "base/log.h"
+#include "server/server.h"
+#include "store/open.h"
+
+#include <glob.h>
+#include <strings.h>
+
+typedef struct {
+    ServerOptions server;
+    DatabaseOptions database;
+    const char *location;
+    bool memory;
+    const char *log_level;
+    Dialect dialect;
+} Settings;
+
+#define AT(member) offsetof(Settings, member)
+
+// clang-format off
+static const Flag flags[] = {
+    {"port", FLAG_NUMBER, AT(server.port), "N", "The port; 0 picks a free one", "8000",
+     .most = 65535},
+    {"host", FLAG_TEXT, AT(server.host), "ADDRESS", "The address to listen on",
+     .fallback = "127.0.0.1"},
+    LOCATION_FLAGS(Settings, location),
+    {"memory", FLAG_SWITCH, AT(memory), .choice = LOCATION_CHOICE,
+     .help = "Keep nothing on exit, and allow the test controls"},
+    {"bucket-dir", FLAG_TEXT, AT(database.bucket_directory), "DIR",
+     .help = "Where the buckets of exports and imports are"},
+    {"enforce-throughput", FLAG_SWITCH, AT(database.enforce_throughput),
+     .help = "Throttle tables that pass their provisioned capacity"},
+
+    {"credentials", FLAG_TEXT, AT(server.credentials), "FILE",
+     .help = "Verify signatures against these keys; SIGHUP reloads them"},
+    {"no-auth", FLAG_SWITCH, AT(server.no_auth),
+     .help = "Without --credentials, serve other machines all the same"},
+    {"tls-cert", FLAG_TEXT, AT(server.tls_certificate), "FILE",
+     .help = "Serve HTTPS with this PEM certificate chain"},
+    {"tls-key", FLAG_TEXT, AT(server.tls_key), "FILE", .help = "The certificate's PEM key"},
+    {"cors", FLAG_TEXT, AT(server.cors), "ORIGINS",
+     .help = "Let web pages from these comma-separated origins call, or *"},
+
+    {"threads", FLAG_NUMBER, AT(server.threads), "N",
+     "HTTP threads (default one for each processor, up to 16)",
+     .least = 1, .most = SERVER_MAX_THREADS},
+    {"max-connections", FLAG_NUMBER, AT(server.max_connections), "N",
+     "Refuse connections past this many", "10000", .least = 1, .most = 1000000},
+    {"max-buffered", FLAG_NUMBER, AT(server.max_buffered), "MB",
+     "Memory for large requests and replies in transit", "1024", .least = 64, .most = 1048576},
+    {"client-timeout", FLAG_NUMBER, AT(server.client_timeout), "SECS",
+     "Drop a client that idles or stalls this long", "75", .least = 1, .most = 86400},
+    {"log-level", FLAG_TEXT, AT(log_level), "LEVEL",
+     "error, warning, info (logs requests) or debug", .fallback = "warning"},
+
+    {"test-controls", FLAG_SWITCH, AT(database.test_controls),
+     .help = "Allow workspaces, resets and faults, which destroy data"},
+    {"isolate-keys", FLAG_SWITCH, AT(server.isolate_keys),
+     .help = "Give each access key and region its own workspace"},
+    {"exit-with-stdin", FLAG_SWITCH, AT(server.exit_with_stdin),
+     .help = "Stop when standard input ends, as when a parent dies"},
+    {0},
+};
+// clang-format on
+
+void serve_set_dialect(void *settings, Dialect dialect)
+{
+    ((Settings *)settings)->dialect = dialect;
+}
+
+static bool set_log_level(Scope *scope, const char *name)
+{
+    static const char *const names[] = {[LOG_ERROR] = "error",
+                                        [LOG_WARNING] = "warning",
+                                        [LOG_INFO] = "info",
+                                        [LOG_DEBUG] = "debug"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcasecmp(name, names[i]) == 0) {
+            log_set_level((LogLevel)i);
+            return true;
+        }
+    }
+    return invalid(scope, "--log-level takes error, warning, info or debug, not '%s'", name);
+}
+
+static bool complete_settings(Scope *scope, Settings *settings)
+{
+    if (settings->memory) {
+        settings->location = NULL;
+        settings->database.test_controls = true;
+    }
+    settings->database.verifies_signatures = settings->server.credentials != NULL;
+    settings->server.root_is_error = settings->dialect == DIALECT_DYNAMODB_LOCAL;
+    if (settings->server.isolate_keys && !settings->database.test_controls) {
+        return invalid(scope, "--isolate-keys uses workspaces: add --memory or --test-controls");
+    }
+    return set_log_level(scope, settings->log_level);
+}
+
+/* DynamoDB Local keeps shared-local-instance.db, or KEY_REGION.db for each client. */
+static bool warn_of_foreign_files(Scope *scope, const Settings *settings)
+{
+    if (settings->dialect != DIALECT_DYNAMODB_LOCAL || !settings->location) {
+        return true;
+    }
+    Slice pattern;
+    TRY(scope_format(scope, &pattern, "%s/*[-_]*.db", settings->location));
+    glob_t found;
+    if (glob(pattern.data, 0, NULL, &found) == 0) {
+        log_line(LOG_WARNING,
+                 "%s is a file of DynamoDB Local's, which stator does not read. To move its "
+                 "tables, serve it with DynamoDB Local once more, save them with `stator dump`, "
+                 "and bring them here with `stator load`",
+                 found.gl_pathv[0]);
+    }
+    globfree(&found);
+    return true;
+}
+
+/* A cluster's URL may hold a password, so it is never printed. */
+static const char *describe_location(const char *location)
+{
+    return !location ? "memory" : strstr(location, "://") ? "a cluster" : location;
+}
+
+static void announce(const Settings *settings, const char *url)
+{
+    printf("stator listening on %s with its data in %s\n", url,
+           describe_location(settings->location));
+    /* Scripts and Testcontainers modules wait for these lines. */
+    if (settings->dialect == DIALECT_DYNAMODB_LOCAL) {
+        puts("Initializing DynamoDB Local with the following configuration: see above");
+    } else if (settings->dialect == DIALECT_DYNALITE) {
+        printf("Dynalite listening at: %s\n", url);
+    }
+    fflush(stdout);
+}
+
+typedef struct {
+    Server *server;
+    Store *store;
+    Database *database;
+} Parts;
+
+static bool open_parts(Scope *scope, const Settings *settings, Parts *parts)
+{
+    Store *store;
+    Database *database;
+    TRY(store_open(scope, &(StoreOptions){.location = settings->location}, &store));
+    parts->store = store;
+    TRY(database_open(scope, store, &settings->database, &database));
+    parts->database = database;
+    return server_start(scope, parts->server, database, store);
+}
+
+static void close_parts(const Parts *parts)
+{
+    server_close(parts->server);
+    if (parts->database) {
+        database_close(parts->database);
+    }
+    if (parts->store) {
+        store_close(parts->store);
+    }
+}
+
+static bool serve(Scope *scope, void *context, char **operands)
+{
+    (void)operands;
+    Settings *settings = context;
+    TRY(complete_settings(scope, settings) && warn_of_foreign_files(scope, settings));
+    /* The port comes first, so that a start which cannot have it leaves no directory behind. */
+    Parts parts = {0};
+    TRY(server_open(scope, &settings->server, &parts.server));
+    bool opened = open_parts(scope, settings, &parts);
+    if (opened) {
+        announce(settings, server_url(parts.server));
+        server_run(parts.server);
+    }
+    close_parts(&parts);
+    return opened;
+}
+
+const Command serve_command = {
+    .name = "serve",
+    .summary = "Serve the DynamoDB API",
+    .flags = flags,
+    .settings_size = sizeof(Settings),
+    .run = serve,
+};
