@@ -84,6 +84,7 @@ bool job_next_page(Transaction *transaction, Job *job, Space space, StorePage *p
 typedef struct {
     Slice key;
     bool busy;
+    bool started_a_job;
 } Turn;
 
 static bool take_turn(Transaction *transaction, void *context)
@@ -156,6 +157,7 @@ static void run_turn(Database *database, Turn *turn)
         log_line(LOG_WARNING, "job %s will be tried again: %.*s", turn->key.data,
                  SLICE_FORMAT(scope.error.message));
     }
+    turn->started_a_job |= task.succeeded && task.transaction.started_a_job;
     scope_free(&scope);
 }
 
@@ -175,7 +177,7 @@ static bool run_round(Database *database, Buffer *turns, JobPause *pause, void *
     return busy && go_on;
 }
 
-void jobs_run(Database *database, JobPause *pause, void *context)
+bool jobs_run(Database *database, JobPause *pause, void *context)
 {
     Scope scope = {0};
     Buffer turns = buffer_in(&scope);
@@ -186,5 +188,10 @@ void jobs_run(Database *database, JobPause *pause, void *context)
     } else {
         log_line(LOG_WARNING, "cannot list jobs: %.*s", SLICE_FORMAT(scope.error.message));
     }
+    bool started_a_job = false;
+    for (size_t i = 0; i < BUFFER_COUNT(&turns, Turn); i++) {
+        started_a_job |= BUFFER_ELEMENTS(&turns, Turn)[i].started_a_job;
+    }
     scope_free(&scope);
+    return started_a_job;
 }

@@ -39,5 +39,6 @@ MUST_USE bool jobs_step_workspace(Transaction *transaction, bool *busy);
 typedef bool JobPause(void *context);
 
 /* Steps the jobs that exist now, in every workspace, until none has more to do or `pause` (which
- * may be NULL) ends it. A step that fails is logged, and left for the next run. */
-void jobs_run(Database *database, JobPause *pause, void *context);
+ * may be NULL) ends it. A step that fails is logged, and left for the next run.
+ * Returns whether a step started another job, which this run has not seen. */
+bool jobs_run(Database *database, JobPause *pause, void *context);

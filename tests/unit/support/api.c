@@ -1,0 +1,110 @@
+#include "support/api.h"
+
+#include "db/jobs.h"
+#include "store/open.h"
+
+#define START_OF_2027 (1798761600 * SECOND)
+
+static Time read_clock(void *context)
+{
+    return ((const Fixture *)context)->now;
+}
+
+Fixture *fixture_open_on(Scope *scope, Store *store, const DatabaseOptions *options)
+{
+    Fixture *fixture = NEW(scope, Fixture, 1);
+    assert_non_null(fixture);
+    *fixture = (Fixture){.scope = scope, .store = store, .now = START_OF_2027};
+    DatabaseOptions driven = options ? *options : (DatabaseOptions){0};
+    driven.without_jobs = true;
+    driven.clock = read_clock;
+    driven.clock_context = fixture;
+    MUST(scope, database_open(scope, store, &driven, &fixture->database));
+    return fixture;
+}
+
+Fixture *fixture_open(Scope *scope, const DatabaseOptions *options)
+{
+    Store *store;
+    MUST(scope, store_open(scope, &(StoreOptions){0}, &store));
+    return fixture_open_on(scope, store, options);
+}
+
+void fixture_close(Fixture *fixture)
+{
+    database_close(fixture->database);
+    store_close(fixture->store);
+}
+
+void fixture_advance(Fixture *fixture, Time duration)
+{
+    fixture->now += duration;
+    while (jobs_run(fixture->database, NULL, NULL)) {
+    }
+}
+
+static Reply call_with(Fixture *fixture, const char *target, const char *body, va_list arguments)
+{
+    Scope *scope = fixture->scope;
+    Exchange exchange = {0};
+    Buffer text = buffer_in(&exchange.scope);
+    buffer_format_list(&text, body, arguments);
+    MUST(&exchange.scope,
+         buffer_finish(&text, &exchange.body) &&
+             scope_format(&exchange.scope, &exchange.target, "%s%s",
+                          strchr(target, '.') ? "" : "DynamoDB_20120810.", target));
+    api_call(fixture->database, &exchange);
+    Reply reply = {.status = exchange.status};
+    Json *json = NULL;
+    MUST(scope,
+         scope_copy(scope, exchange.reply, &reply.text) && json_parse(scope, reply.text, &json));
+    reply.json = json;
+    scope_free(&exchange.scope);
+    return reply;
+}
+
+Reply call(Fixture *fixture, const char *target, const char *body, ...)
+{
+    va_list arguments;
+    va_start(arguments, body);
+    Reply reply = call_with(fixture, target, body, arguments);
+    va_end(arguments);
+    return reply;
+}
+
+const Json *must_call(Fixture *fixture, const char *target, const char *body, ...)
+{
+    va_list arguments;
+    va_start(arguments, body);
+    Reply reply = call_with(fixture, target, body, arguments);
+    va_end(arguments);
+    if (reply.status != 200) {
+        fail_test("%s failed: %s", target, reply.text.data);
+    }
+    return reply.json;
+}
+
+const Json *json_at(const Json *json, const char *path)
+{
+    for (Slice rest = slice_of(path); json && rest.length;) {
+        Slice step = slice_take_until(&rest, '.');
+        uint64_t position;
+        if (json->type == JSON_ARRAY && slice_to_unsigned(step, &position)) {
+            for (json = json->first; json && position > 0; position--) {
+                json = json->next;
+            }
+        } else {
+            json = json_find(json, step);
+        }
+    }
+    return json;
+}
+
+void expect_error(Reply reply, const char *name)
+{
+    Slice type = json_text(json_member(reply.json, "__type"));
+    slice_take_until(&type, '#');
+    if (!slice_equals_text(type, name)) {
+        fail_test("wanted %s, got %s", name, reply.text.data);
+    }
+}
