@@ -27,8 +27,12 @@ static bool doom_some(Attempt *attempt, const StoreRange *range, bool *empty)
         *empty = false;
         TRY(span_end_at(doomed.scope, &span, doomed.last_id, false));
         BUFFER_PUSH(&attempt->dropped_spans, span);
+    } else if (!range->tallies) {
+        /* A write that has yet to hear of the drop may still add a key. */
+        SeenSpan nothing = {span, 0};
+        BUFFER_PUSH(&attempt->seen_spans, nothing);
     }
-    return !attempt->dropped_spans.failed;
+    return !attempt->dropped_spans.failed && !attempt->seen_spans.failed;
 }
 
 /* No one uses a space that is being dropped, so its documents need no transaction. */

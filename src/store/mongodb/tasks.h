@@ -2,8 +2,8 @@
 #pragma once
 #include "store/mongodb/state.h"
 
-/* A WorkFunction for one task. */
-void mongodb_run_task(void *store, StoreTask *task);
+/* A WorkFunction for one task, whose context is the store. */
+void mongodb_run_task(void *context, StoreTask *task);
 
 /* The one used most recently, so that few are open and few have guards. */
 Connection *connection_take(MongodbStore *store);
