@@ -46,7 +46,7 @@ static bool open_mongodb(Scope *scope, const StoreOptions *options, Store **stor
     return module->open(scope, options, store);
 }
 
-bool store_is_cluster(const char *location)
+static bool is_cluster(const char *location)
 {
     return slice_starts_with(slice_of(location), SLICE("mongodb://")) ||
            slice_starts_with(slice_of(location), SLICE("mongodb+srv://"));
@@ -54,7 +54,7 @@ bool store_is_cluster(const char *location)
 
 static bool open_engine(Scope *scope, const StoreOptions *options, Store **store)
 {
-    if (store_is_cluster(options->location)) {
+    if (is_cluster(options->location)) {
         return open_mongodb(scope, options, store);
     }
     if (options->location && strstr(options->location, "://")) {

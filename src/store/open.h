@@ -12,8 +12,6 @@ typedef struct {
     bool for_migration;
 } StoreOptions;
 
-bool store_is_cluster(const char *location);
-
 /* A failure's message says what the user can do about it. */
 MUST_USE bool store_open(Scope *scope, const StoreOptions *options, Store **store);
 
