@@ -125,7 +125,10 @@ class Client:
             text = " ".join(body.decode(errors="replace").split())
             raise NotMeasuredError(f"status {response.status}: {text[:200]}")
         self.last_length = len(body)
-        reply: Json = json.loads(body)
+        try:
+            reply: Json = json.loads(body)
+        except ValueError as error:
+            raise WrongAnswerError(f"wrong answer: not JSON: {body[:200]!r}") from error
         return reply
 
     def call(self, operation: str, request: Json) -> Json:

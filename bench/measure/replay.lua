@@ -20,17 +20,22 @@ local function offsets_of(mark, text)
   return offsets or false
 end
 
-function init(arguments)
-  local file = assert(io.open(arguments[1], "rb"))
+local function read_pool(path, mark)
+  local file = assert(io.open(path, "rb"))
   local all = file:read(file:seek("end") - file:seek("set"))
   file:close()
   local start = 1
   while start <= #all do
     local stop = all:find("\0", start, true)
     pool[#pool + 1] = all:sub(start, stop - 1)
-    marks[#pool] = offsets_of(arguments[2], pool[#pool])
+    marks[#pool] = offsets_of(mark, pool[#pool])
     start = stop + 1
   end
+end
+
+function init(arguments)
+  read_pool(arguments[1], arguments[2])
+  collectgarbage() -- Now, rather than during the run.
   serial = tonumber(arguments[3])
   math.randomseed(serial)
   position = math.random(#pool)
