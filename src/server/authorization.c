@@ -159,8 +159,8 @@ static bool read_time(Scope *scope, const HttpRequest *request, Time *moment, Sl
     }
     Slice text;
     TRY(scope_copy(scope, *stamp, &text));
-    const char *end = strptime(text.data, "%a, %d %b %Y %H:%M:%S GMT", &parts);
-    if (!end || *end) {
+    const char *end = strptime(text.data, "%a, %d %b %Y %H:%M:%S ", &parts);
+    if (!end || (strcmp(end, "GMT") != 0 && strcmp(end, "-0000") != 0)) {
         return fail(scope, ERROR_INCOMPLETE_SIGNATURE,
                     "Date must be in ISO-8601 'basic format'. Got '%.*s'. See "
                     "http://en.wikipedia.org/wiki/ISO_8601",

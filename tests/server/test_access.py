@@ -1,0 +1,209 @@
+"""Every operation is refused to a key that is wrong, expired or too narrow.
+
+The operations are those that the server lists in /metrics, so a new one is tried at once. It gets
+the members in `common_members`. If it needs others to pass validation, add them to `own_members`.
+"""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+from raw_http import metrics
+from signing import Signer, profile
+
+from support import API_2011, STREAMS_API, Server, expect_error, table_definition, wait_until
+
+KEY = {"pk": {"S": "classified"}}
+NEW_KEY = {"pk": {"S": "new"}}
+ARN = "arn:aws:dynamodb:us-east-1:000000000000:table/secret"
+THROUGHPUT = {"ReadCapacityUnits": 1, "WriteCapacityUnits": 1}
+
+READS = re.compile(r"\.(Get|BatchGet|TransactGet|Query|Scan|Search|Describe|List|Health)")
+WRITES = re.compile(r"\.((Put|Update|Delete|BatchWrite|TransactWrite)Item|(Batch)?Execute)")
+# These name no table, so they succeed and must leave the forbidden one out.
+OVER_ALL_TABLES = re.compile(r"\.(List(?!TagsOf)|DescribeLimits|DescribeEndpoints|Health)")
+
+
+def common_members(world):
+    return {
+        **table_definition("secret"),
+        "Key": KEY,
+        "Item": NEW_KEY,
+        "ResourceArn": ARN,
+        "TableArn": ARN,
+        "GlobalTableName": "secret",
+        "ReplicationGroup": [{"RegionName": "us-east-1"}],
+        "SourceTableName": "secret",
+        "TargetTableName": "open-copy",
+        "UseLatestRestorableTime": True,
+        "BackupName": "copy",
+        "S3Bucket": "bucket",
+        "Tags": [{"Key": "a", "Value": "b"}],
+        "TagKeys": ["a"],
+        "Policy": "{}",
+        "TimeToLiveSpecification": {"Enabled": True, "AttributeName": "expires"},
+        "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": True},
+        "ContributorInsightsAction": "ENABLE",
+        "ShardIteratorType": "TRIM_HORIZON",
+        **world.made,
+    }
+
+
+def own_members(target):
+    """Where a request names several tables, the key's own comes first."""
+    both = ["open", "secret"]
+    inserts = [{"Statement": f"INSERT INTO \"{name}\" VALUE {{'pk': 'new'}}"} for name in both]
+    old_key = {"HashKeyElement": KEY["pk"]}
+    in_2011 = {
+        "CreateTable": {
+            "KeySchema": {"HashKeyElement": {"AttributeName": "pk", "AttributeType": "S"}},
+            "ProvisionedThroughput": THROUGHPUT,
+        },
+        "UpdateTable": {"ProvisionedThroughput": THROUGHPUT},
+        "GetItem": {"Key": old_key},
+        "DeleteItem": {"Key": old_key},
+        "UpdateItem": {"Key": old_key, "AttributeUpdates": {"a": {"Value": {"S": "b"}}}},
+        "Query": {"HashKeyValue": KEY["pk"]},
+        "BatchGetItem": {"RequestItems": {name: {"Keys": [old_key]} for name in both}},
+    }
+    in_all = {
+        "Query": {
+            "KeyConditionExpression": "pk = :k",
+            "ExpressionAttributeValues": {":k": KEY["pk"]},
+        },
+        "BatchGetItem": {"RequestItems": {name: {"Keys": [KEY]} for name in both}},
+        "BatchWriteItem": {
+            "RequestItems": {name: [{"PutRequest": {"Item": NEW_KEY}}] for name in both}
+        },
+        "TransactGetItems": {
+            "TransactItems": [{"Get": {"TableName": name, "Key": KEY}} for name in both]
+        },
+        "TransactWriteItems": {
+            "TransactItems": [{"Put": {"TableName": name, "Item": NEW_KEY}} for name in both]
+        },
+        "ExecuteStatement": inserts[1],
+        "BatchExecuteStatement": {"Statements": inserts[1:]},
+        "ExecuteTransaction": {"TransactStatements": inserts},
+        "SearchVectors": {"IndexName": "index", "SearchVector": [{"N": "1"}], "TopK": 1},
+        "ImportTable": {
+            "S3BucketSource": {"S3Bucket": "bucket"},
+            "InputFormat": "DYNAMODB_JSON",
+            "TableCreationParameters": table_definition("secret-import"),
+        },
+    }
+    api, name = target.split(".")
+    return {**in_all, **(in_2011 if api == API_2011 else {})}.get(name, {})
+
+
+def make_resources(admin, targets):
+    """A stream, a backup and an export of the forbidden table, as members that name them."""
+    stream = {"StreamEnabled": True, "StreamViewType": "NEW_IMAGE"}
+    for name in ["open", "secret"]:
+        created = admin.call("CreateTable", table_definition(name, StreamSpecification=stream))
+        admin.call("PutItem", TableName=name, Item=KEY)
+    return {"StreamArn": created["TableDescription"].get("LatestStreamArn")}
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("access")
+    (folder / "bucket").mkdir()
+    (folder / "keys").write_text(
+        profile("admin")
+        + profile("reader", access="read")
+        + profile("writer", access="write")
+        + profile("narrow", tables="other, open")
+        + "tables = open-*\n"
+    )
+    with Server("--credentials", folder / "keys", "--bucket-dir", folder) as server:
+        series = "\n".join(metrics(server.wire()))
+        listed = re.findall(r'requests_total\{api="(\w+)",operation="(\w+)"', series)
+        targets = [f"{api}.{name}" for api, name in listed]
+        assert {"DynamoDB_20111205.Query", "DynamoDB_20120810.Query"} < set(targets)
+        keys = {name: Signer(server, name) for name in ["admin", "reader", "writer", "narrow"]}
+        made = make_resources(keys["admin"], targets)
+        yield SimpleNamespace(server=server, targets=targets, made=made, **keys)
+
+
+@pytest.fixture(autouse=True)
+def nothing_changes(world):
+    def state():
+        names = world.admin.call("ListTables")["TableNames"]
+        return {name: world.admin.call("Scan", TableName=name)["Items"] for name in names}
+
+    before = state()
+    yield
+    assert state() == before
+
+
+def not_refused(world, key, targets, error, **options):
+    """What each of the operations answered, unless it was `error`."""
+    answers = {
+        target: key.send(target, {**common_members(world), **own_members(target)}, **options).raw
+        for target in targets
+    }
+    return {target: raw for target, raw in answers.items() if error.encode() not in raw}
+
+
+def test_a_wrong_secret_is_refused_everything(world):
+    wrong = Signer(world.server, "admin", secret="wrong")
+    assert not_refused(world, wrong, world.targets, "#InvalidSignatureException") == {}
+
+
+def test_an_unknown_key_is_refused_everything(world):
+    unknown = Signer(world.server, "nobody")
+    assert not_refused(world, unknown, world.targets, "#UnrecognizedClientException") == {}
+
+
+def test_an_expired_signature_is_refused_everything(world):
+    assert not_refused(world, world.admin, world.targets, "Signature expired", minutes_ago=16) == {}
+
+
+def test_an_unsigned_request_is_refused_everything(world):
+    wire = world.server.wire()
+    for target in world.targets:
+        with expect_error("MissingAuthenticationTokenException"):
+            wire.send(target, {}, {"Authorization": None}).result()
+
+
+def test_a_reading_key_is_refused_all_but_reads(world):
+    others = [target for target in world.targets if not READS.search(target)]
+    assert not_refused(world, world.reader, others, "AccessDenied") == {}
+
+
+def test_a_reading_key_may_read(world):
+    reads = [target for target in world.targets if READS.search(target)]
+    assert list(not_refused(world, world.reader, reads, "AccessDenied")) == reads
+
+
+def test_a_writing_key_is_refused_all_but_reads_and_writes_of_items(world):
+    others = [name for name in world.targets if not READS.search(name) and not WRITES.search(name)]
+    assert not_refused(world, world.writer, others, "AccessDenied") == {}
+
+
+def test_a_writing_key_may_write(world):
+    world.writer.call("PutItem", TableName="secret", Item=NEW_KEY)
+    world.writer.call("DeleteItem", TableName="secret", Key=NEW_KEY)
+
+
+def test_a_narrow_key_is_refused_every_operation_on_another_table(world):
+    targets = [target for target in world.targets if not OVER_ALL_TABLES.search(target)]
+    assert not_refused(world, world.narrow, targets, "AccessDenied") == {}
+
+
+def test_a_narrow_key_is_not_told_of_other_tables(world):
+    assert world.narrow.call("ListTables")["TableNames"] == ["open"]
+    for target in filter(OVER_ALL_TABLES.search, world.targets):
+        assert b"secret" not in world.narrow.send(target, {}).raw, target
+
+
+def test_a_narrow_key_cannot_tell_whether_another_table_exists(world):
+    for name in ["secret", "absent", ARN]:
+        with expect_error("AccessDeniedException"):
+            world.narrow.call("GetItem", TableName=name, Key=KEY)
+
+
+def test_a_narrow_key_has_its_own_tables(world):
+    world.narrow.call("CreateTable", table_definition("open-new"))
+    world.narrow.call("DeleteTable", TableName="open-new")
+    assert world.narrow.call("GetItem", TableName="open", Key=KEY) == {"Item": KEY}

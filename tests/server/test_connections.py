@@ -1,0 +1,237 @@
+"""Many clients, slow clients, and the traps in libmicrohttpd."""
+
+import json
+import os
+import resource
+import signal
+import socket
+import ssl
+import subprocess
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import pytest
+from raw_http import connect, head, is_closed, metrics, post, read_reply
+
+from support import SANITIZED, Tables, run_stator, wait_until
+
+MEGABYTE = 1024 * 1024
+
+
+@pytest.fixture
+def open_many():
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(limits[1], 8192), limits[1]))
+    with ExitStack() as stack:
+        yield lambda server, count: [stack.enter_context(connect(server)) for _ in range(count)]
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def put_request(table, key):
+    body = {"TableName": table, "Item": {"pk": {"S": str(key)}}}
+    return post(json.dumps(body).encode(), "DynamoDB_20120810.PutItem")
+
+
+def wait_for_gauge(server, name, value):
+    with server.wire() as wire:
+        wait_until(lambda: metrics(wire)[name] == value, f"{name} to be {value}")
+
+
+def resident_megabytes(server):
+    pages = Path(f"/proc/{server.process.pid}/statm").read_text().split()[1]
+    return int(pages) * resource.getpagesize() / MEGABYTE
+
+
+def processor_seconds(server):
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+@pytest.mark.parametrize("count", [128, 256, 1100])
+def test_requests_that_become_ready_at_one_moment_are_all_answered(start_server, open_many, count):
+    server = start_server("--threads", 1)
+    connections = open_many(server, count)
+    for _ in range(2):
+        server.process.send_signal(signal.SIGSTOP)
+        for connection in connections:
+            connection.sendall(post())
+        server.process.send_signal(signal.SIGCONT)
+        assert {read_reply(connection).status for connection in connections} == {200}
+
+
+def test_connections_are_dealt_evenly_to_the_threads(start_server, open_many):
+    # Each thread's request ids end alike.
+    threads = []
+    for connection in open_many(start_server("--threads", 4), 32):
+        connection.sendall(post())
+        threads.append(read_reply(connection).headers["x-amzn-RequestId"][-20:])
+    assert [threads.count(thread) for thread in set(threads)] == [8, 8, 8, 8]
+
+
+def test_every_durable_write_gets_its_reply(start_server, open_many, tmp_path):
+    server = start_server(data=tmp_path)
+    table = Tables(server.wire()).create()
+    connections = open_many(server, 64)
+    for turn in range(10):
+        for number, connection in enumerate(connections):
+            connection.sendall(put_request(table, (turn, number)))
+        assert {read_reply(connection).status for connection in connections} == {200}
+    assert server.wire().call("Scan", TableName=table, Select="COUNT")["Count"] == 640
+
+
+def test_clients_may_hang_up_while_their_writes_wait(start_server, tmp_path):
+    server = start_server(data=tmp_path)
+    table = Tables(server.wire()).create()
+    for number in range(200):
+        with connect(server) as connection:
+            connection.sendall(put_request(table, number))
+    wait_for_gauge(server, "stator_connections", 2)
+
+
+def test_a_stop_amid_writes_is_clean_and_keeps_each_that_was_answered(
+    start_server, open_many, tmp_path
+):
+    server = start_server(data=tmp_path)
+    table = Tables(server.wire()).create()
+    connections = open_many(server, 200)
+    wait_for_gauge(server, "stator_connections", 202)
+    for number, connection in enumerate(connections):
+        connection.sendall(put_request(table, number))
+    server.stop()
+    assert {read_reply(connection).status for connection in connections} == {200}
+    server.start()
+    assert server.wire().call("Scan", TableName=table, Select="COUNT")["Count"] == 200
+
+
+def test_a_drain_finishes_the_request_under_way_and_takes_no_more(start_server):
+    server = start_server("--threads", 1)
+    with connect(server) as busy, connect(server) as idle:
+        busy.sendall(head(2, "Expect: 100-continue"))
+        assert b"100 Continue" in busy.recv(100)
+        server.process.send_signal(signal.SIGTERM)
+
+        def refuses_connections():
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", server.port)) != 0
+
+        wait_until(refuses_connections)
+        busy.sendall(b"{}")
+        assert read_reply(busy).status == 200
+        assert server.wait() == 0
+        assert is_closed(idle)
+
+
+def test_stalled_clients_hold_little_memory_and_others_are_served(start_server, open_many):
+    server = start_server()
+    before = resident_megabytes(server)
+    stalls = [b"", b"POST / HT", head(2)[:-4], head(16 * MEGABYTE) + b"{"]
+    connections = open_many(server, 2000)
+    for number, connection in enumerate(connections):
+        connection.sendall(stalls[number % len(stalls)])
+    wait_for_gauge(server, "stator_connections", 2001)
+    assert server.wire().call("ListTables") == {"TableNames": []}
+    assert SANITIZED or resident_megabytes(server) - before < 64
+    for connection in connections:
+        connection.close()
+
+
+def test_idle_stalled_and_trickling_clients_are_dropped(start_server, open_many):
+    server = start_server("--client-timeout", 1)
+    idle, half_sent, slow_headers, slow_body = open_many(server, 4)
+    half_sent.sendall(head(100) + b"{")
+    slow_headers.sendall(head(2)[:-2] + b"X-Slow: ")
+    slow_body.sendall(head(MEGABYTE))
+    trickling = {slow_headers, slow_body}
+
+    def all_dropped():
+        for connection in list(trickling):
+            try:
+                connection.sendall(b" ")
+            except OSError:
+                trickling.remove(connection)
+        return not trickling
+
+    wait_until(all_dropped)
+    assert is_closed(idle)
+    assert is_closed(half_sent)
+
+
+def test_a_connection_past_the_limit_is_told_to_retry(start_server, open_many):
+    server = start_server("--max-connections", 3)
+    *admitted, surplus = open_many(server, 4)
+    surplus.sendall(post())
+    refusal = read_reply(surplus)
+    assert refusal.status == 503
+    assert b"too many connections" in refusal.raw
+    assert is_closed(surplus)
+
+    admitted[0].sendall(post())
+    assert read_reply(admitted[0]).status == 200
+    admitted[1].close()
+    wait_until(lambda: server.wire().send("ListTables", {}).status == 200)
+
+
+def test_slow_senders_cannot_hold_more_than_the_memory_allowed(start_server, open_many):
+    server = start_server("--max-buffered", 64, "--client-timeout", 86400)
+    before = resident_megabytes(server)
+    connections = open_many(server, 30)
+    unfinished = head(16 * MEGABYTE) + bytes(8 * MEGABYTE)
+    for connection in connections:
+        with suppress(OSError):
+            connection.sendall(unfinished)
+    assert SANITIZED or resident_megabytes(server) - before < 128
+    wire = server.wire()
+    wait_until(lambda: wire.send("ListTables", {}).status == 200)
+    for connection in connections:
+        connection.close()
+
+
+@pytest.fixture(scope="module")
+def certificate(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tls")
+    command = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost "
+        "-addext subjectAltName=IP:127.0.0.1 -out cert.pem -keyout key.pem"
+    )
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    return folder / "cert.pem", folder / "key.pem"
+
+
+def test_tls_serves_an_sdk(start_server, certificate, tmp_path):
+    server = start_server("--tls-cert", certificate[0], "--tls-key", certificate[1], data=tmp_path)
+    assert server.endpoint.startswith("https://")
+    client = server.client(verify=str(certificate[0]))
+    client.create_table(
+        TableName="secure",
+        KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}],
+        AttributeDefinitions=[{"AttributeName": "pk", "AttributeType": "S"}],
+        BillingMode="PAY_PER_REQUEST",
+    )
+    item = {"pk": {"S": "a"}, "text": {"S": "x" * 300_000}}
+    client.put_item(TableName="secure", Item=item)
+    assert client.get_item(TableName="secure", Key={"pk": item["pk"]})["Item"] == item
+
+
+@pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
+def test_a_stalled_handshake_costs_no_processor_time(start_server, certificate, open_many, version):
+    server = start_server("--tls-cert", certificate[0], "--tls-key", certificate[1])
+    context = ssl.create_default_context(cafile=certificate[0])
+    context.maximum_version = version
+    silent, begun, plain = open_many(server, 3)
+    begun.sendall(b"\x16\x03\x01")
+    plain.sendall(post())
+    before = processor_seconds(server)
+    time.sleep(0.4)
+    assert processor_seconds(server) - before < 0.2
+    with context.wrap_socket(silent, server_hostname="127.0.0.1") as secured:
+        secured.sendall(post())
+        assert read_reply(secured).status == 200
+    server.stop()
+
+
+def test_a_file_that_is_not_the_key_stops_the_start(certificate):
+    flags = ["--memory", "--port", 0, "--tls-cert", certificate[0], "--tls-key", certificate[0]]
+    result = run_stator(*flags)
+    assert result.returncode == 1
+    assert "must be a certificate and its unencrypted key" in result.stderr
