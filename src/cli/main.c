@@ -1,11 +1,17 @@
 /* main.c: choosing a subcommand and running it. */
+#include "cli/backup.h"
+#include "cli/migrate.h"
 #include "cli/serve.h"
+
+#include <signal.h>
 
 #define EXIT_FAILED 1
 #define EXIT_MISUSED 2
 
 static const Command *const commands[] = {
     &serve_command,
+    &backup_command,
+    &migrate_command,
 };
 
 static const Command *find_command(const char *name)
@@ -75,6 +81,8 @@ int main(int count, char **arguments)
         write_commands(stderr);
         return EXIT_MISUSED;
     }
+    /* A file past its size limit should fail one write, not the process. */
+    signal(SIGXFSZ, SIG_IGN);
     Scope scope = {0};
     int status = run(&scope, command, named ? arguments + 1 : arguments);
     scope_free(&scope);

@@ -116,6 +116,9 @@ static bool apply_setting(Scope *scope, Profile *profile, Slice name, Slice valu
         if (!value.length) {
             return invalid(scope, "%s has no value", settings[i].name);
         }
+        if (strstr(value.data, " #")) {
+            return invalid(scope, "a comment needs a line of its own");
+        }
         profile->seen |= 1U << i;
         return !settings[i].set ||
                (scope_copy(scope, value, &value) && settings[i].set(scope, profile, value));
@@ -180,7 +183,8 @@ static char *read_line(char *line, int size, void *context)
     if (!strchr(line, '\n') && !feof(parser->file)) {
         parser->failed_line = parser->line;
         scope_set_error(parser->scope, ERROR_VALIDATION,
-                        "a line must be UTF-8 text of at most %d bytes", size - 3);
+                        "a line must be UTF-8 text of at most %d bytes, ending in LF or CRLF",
+                        size - 3);
         return NULL;
     }
     const char *start = line + strspn(line, " \t");

@@ -35,9 +35,8 @@ static sigset_t stop_signals(void)
 
 int signals_open(void)
 {
-    /* A closed socket or a file past its size limit should fail one write, not the process. */
+    /* A closed socket should fail one write, not the process. */
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
 
     sigset_t set = stop_signals();
     sigaddset(&set, SIGHUP);

@@ -11,7 +11,7 @@ import pytest
 from raw_http import metrics
 from signing import Signer, profile
 
-from support import API_2011, STREAMS_API, Server, expect_error, table_definition, wait_until
+from support import API_2011, Server, expect_error, table_definition
 
 KEY = {"pk": {"S": "classified"}}
 NEW_KEY = {"pk": {"S": "new"}}

@@ -151,6 +151,7 @@ def test_a_file_as_people_save_it_is_read(start_server, tmp_path):
         (profile("a", acess="read"), "line 4: unknown setting"),
         (profile("a", access="readonly"), "line 4: access must be read, write or admin"),
         (profile("a", access="read") + "access = admin\n", "line 5: access is set twice"),
+        (profile("a", access="read # only"), "line 4: a comment needs a line of its own"),
         (profile("a", tables=""), "line 4: tables has no value"),
         (profile("a", tables="a b"), "line 4: tables takes names or patterns with commas"),
         (profile("a", tables="x" * 5000), "line 4: a line must be"),
