@@ -1,0 +1,31 @@
+# Programs on SDKs and tools that need toolchains of their own. Go and Maven are used if they are
+# on the PATH. OpenTofu, its AWS provider and a missing Go come from conda-forge, by micromamba.
+
+CLIENTS := $(abspath build/clients)
+GO = $(or $(shell command -v go),$(CLIENTS)/go/bin/go)
+
+# $(call conda_install,FOLDER,PACKAGES)
+define conda_install
+@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches: $(2)" >&2; exit 1; }
+micromamba create --quiet --yes --prefix $(CLIENTS)/$(1) --channel conda-forge $(2)
+@touch $@
+endef
+
+.PHONY: test-clients
+
+test-clients: all venv node-modules $(addprefix $(CLIENTS)/,go-client java/classpath tofu/bin/tofu)
+	$(PYTEST) --quiet --numprocesses 2 --dist worksteal tests/clients
+
+$(CLIENTS)/go/bin/go:
+	$(call conda_install,go,go-nocgo=1.26)
+
+$(CLIENTS)/tofu/bin/tofu:
+	$(call conda_install,tofu,opentofu=1.11.5 terraform-provider-aws=6.46.0)
+
+$(CLIENTS)/go-client: $(wildcard tests/clients/go/*) | $(GO)
+	cd tests/clients/go && CGO_ENABLED=0 $(GO) build -buildvcs=false -o $@
+
+$(CLIENTS)/java/classpath: tests/clients/java/pom.xml
+	@command -v mvn >/dev/null && command -v javac >/dev/null || scripts/need default-jdk-headless maven
+	mvn --batch-mode --quiet --file $< dependency:build-classpath -Dmdep.outputFile=$@
+	@touch $@
