@@ -8,12 +8,14 @@
 MUST_USE static inline bool reply_item(Call *call, const char *name, const Projection *projection,
                                        Record *item)
 {
-    json_begin_value(&call->reply, name);
-    if (projection) {
-        return projection_write(call->scope, projection, item, &call->reply);
+    if (!projection) {
+        json_put_raw(&call->reply, name, item->json);
+        return true;
     }
-    buffer_append(&call->reply, item->json);
-    return true;
+    if (name) {
+        json_begin_value(&call->reply, name);
+    }
+    return projection_write(call->scope, projection, item, &call->reply);
 }
 
 /* The key of an entry of `index`, as it is sent back to resume a read. */
