@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define MAX_SPARE_CALLS 64
+#define MAX_SPARE_BYTES (16 * MEGABYTE)
 
 /* A client that is still sending cannot hear a refusal, so this much is read and thrown away. */
 #define MAX_DISCARDED_BODY (4 * API_MAX_BODY)
@@ -47,6 +47,11 @@ void calls_close(Calls *calls)
     verifier_destroy(calls->verifier);
 }
 
+static size_t spare_size(const Call *call)
+{
+    return sizeof *call + call->route.exchange.scope.arena.room;
+}
+
 static Call *take_call(Calls *calls)
 {
     Call *call = calls->spare;
@@ -54,21 +59,21 @@ static Call *take_call(Calls *calls)
         return calloc(1, sizeof *call);
     }
     calls->spare = call->next;
-    calls->spare_count--;
+    calls->spare_bytes -= spare_size(call);
     return call;
 }
 
 static void return_call(Calls *calls, Call *call)
 {
-    if (calls->spare_count == MAX_SPARE_CALLS) {
-        free_call(call);
-        return;
-    }
     Scope scope = call->route.exchange.scope;
     scope_reset(&scope);
     *call = (Call){.route.exchange.scope = scope, .next = calls->spare};
+    if (calls->spare_bytes + spare_size(call) > MAX_SPARE_BYTES) {
+        free_call(call);
+        return;
+    }
     calls->spare = call;
-    calls->spare_count++;
+    calls->spare_bytes += spare_size(call);
 }
 
 static void wait_for_client(Connection *connection)

@@ -17,7 +17,7 @@ typedef struct {
     size_t under_way;
 
     Call *spare; /* Last used first, so that its arena is still in the cache. */
-    size_t spare_count;
+    size_t spare_bytes;
 
     Call *delayed;
     Time next_due; /* Of those that are delayed. */
