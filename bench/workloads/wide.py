@@ -9,6 +9,7 @@ from bench.workloads.keys import Spread
 from bench.workloads.rows import DURABLE, Kind, Row, Setup, Targets
 from bench.workloads.tables import Table, attributes, embedding, flat, nested
 
+HUNDRED_BYTES = flat(40)
 SMALL = Table("small", 10_000)
 MILLION = Table("million", 1_000_000)
 GET = ("get", "GetItem", get)
@@ -53,7 +54,7 @@ PARTIQL = [
 ITEMS = [
     Row(f"items/{table.label}-{name}", f"{operation}, {title}", table, step)
     for title, table in [
-        ("100 bytes", Table("100b", 10_000, flat(40))),
+        ("100 bytes", Table("100b", 10_000, HUNDRED_BYTES)),
         ("4 KB", Table("4kb", 2000, flat(4000))),
         ("4 KB nested", Table("4kb-nested", 1000, nested(1))),
         ("350 KB", Table("350kb", 100, flat(350_000))),
@@ -158,7 +159,7 @@ SCALE = [
     Row(
         f"scale/{label}-{name}",
         f"{operation}, {count:,} items of 100 bytes",
-        Table(label, count, flat(40)),
+        Table(label, count, HUNDRED_BYTES),
         step,
         Targets(times_peer=2, base=f"scale/100k-{name}", of_base=share),
     )
