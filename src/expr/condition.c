@@ -1,5 +1,7 @@
 #include "expr/condition.h"
 
+#define PAGE_MAX_COST (256 * MEGABYTE)
+
 /* An operand's value for one item. A size lives here, so that it costs no allocation. */
 typedef struct {
     const Value *value; /* NULL if the item has none. */
@@ -168,4 +170,24 @@ bool condition_holds(Scope *scope, const Node *condition, Record *item, bool *ho
     default:
         return comparison_holds(scope, condition, item, holds);
     }
+}
+
+/* The bytes of its own values that a condition may have to read for any item. */
+static size_t cost_of(const Node *node)
+{
+    if (node_is_leaf(node) || node->count == 0) {
+        return 0;
+    }
+    const Node *subject = node->operands;
+    size_t cost = subject->kind == NODE_VALUE ? value_size(subject->value) * node->count : 0;
+    for (size_t i = 0; i < node->count; i++) {
+        cost += cost_of(&node->operands[i]);
+    }
+    return cost;
+}
+
+size_t condition_item_limit(const Node *filter)
+{
+    size_t cost = filter ? cost_of(filter) : 0;
+    return cost > KILOBYTE ? 1 + PAGE_MAX_COST / cost : SIZE_MAX;
 }

@@ -255,7 +255,7 @@ static bool read_term(Reader *reader, Node *node)
         Value *value;
         TRY(value = scope_take(reader->scope, sizeof *value));
         *node = (Node){.kind = NODE_VALUE, .value = value};
-        return read_literal(reader, value);
+        return reader_take_literal(reader, value);
     }
     if (reader_accept(reader, TOKEN_NOT)) {
         return read_expression(reader, BINDS_NOT, node) && negate(reader, node);
@@ -267,7 +267,7 @@ static bool read_term(Reader *reader, Node *node)
         return read_call(reader, node);
     }
     *node = (Node){.kind = NODE_PATH};
-    return read_path(reader, NULL, &node->path);
+    return reader_take_path(reader, NULL, &node->path);
 }
 
 /* Takes the operators that bind more tightly than `looser`. Only an operator leads back here, so
@@ -289,7 +289,7 @@ static bool read_expression(Reader *reader, Binding looser, Node *node)
     return true;
 }
 
-bool read_condition(Reader *reader, const Node **condition)
+bool reader_take_condition(Reader *reader, const Node **condition)
 {
     reader->in_update = false;
     reader->operators = 0;
@@ -324,7 +324,7 @@ static bool read_set_change(Reader *reader, Action *action)
                       name);
 }
 
-bool read_assignment(Reader *reader, Action *action)
+bool reader_take_assignment(Reader *reader, Action *action)
 {
     reader->in_update = true;
     bool adds = reader_is_at_word(reader, "set_add");

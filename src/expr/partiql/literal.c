@@ -200,13 +200,13 @@ bool reader_is_at_literal(const Reader *reader)
     }
 }
 
-bool read_literal(Reader *reader, Value *value)
+bool reader_take_literal(Reader *reader, Value *value)
 {
     return read_value(reader, &(Place){.depth = 1}, value) &&
            value_check_depth(reader->scope, value_depth(value));
 }
 
-bool read_item(Reader *reader, Value *item)
+bool reader_take_item(Reader *reader, Value *item)
 {
     TRY(read_value(reader, &(Place){.depth = 0}, item));
     TRY(item->type == VALUE_MAP || invalid(reader->scope, "The VALUE to insert must be a map"));

@@ -45,7 +45,7 @@ bool reader_is_at_call(const Reader *reader)
     return reader->token.kind == TOKEN_WORD && reader_peek(reader).kind == TOKEN_OPEN;
 }
 
-bool read_name(Reader *reader, const char *otherwise, Slice *name)
+bool reader_take_name(Reader *reader, const char *otherwise, Slice *name)
 {
     if (!reader_is_at_name(reader)) {
         return malformed(reader, otherwise ? otherwise : reader_unexpected(reader));
@@ -85,17 +85,17 @@ static bool read_subscript(Reader *reader, PathStep *step)
            malformed(reader, "Expected RIGHT_BRACKET");
 }
 
-bool read_path(Reader *reader, const char *otherwise, Path *path)
+bool reader_take_path(Reader *reader, const char *otherwise, Path *path)
 {
     PathStep steps[PATH_MAX_STEPS];
     steps[0] = (PathStep){0};
-    TRY(read_name(reader, otherwise, &steps[0].name));
+    TRY(reader_take_name(reader, otherwise, &steps[0].name));
     size_t count = 1;
     while (reader->token.kind == TOKEN_DOT || reader->token.kind == TOKEN_OPEN_BRACKET) {
         bool is_dot = reader->token.kind == TOKEN_DOT;
         reader_advance(reader);
         PathStep step = {0};
-        TRY(is_dot ? read_name(reader, "Invalid path dot component", &step.name)
+        TRY(is_dot ? reader_take_name(reader, "Invalid path dot component", &step.name)
                    : read_subscript(reader, &step));
         steps[MIN(count, PATH_MAX_STEPS - 1)] = step;
         count++;

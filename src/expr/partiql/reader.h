@@ -74,18 +74,18 @@ bool reader_is_at_name(const Reader *reader);
 bool reader_is_at_call(const Reader *reader);
 
 /* `otherwise` is the syntax error if there is no name; NULL for reader_unexpected's. */
-MUST_USE bool read_name(Reader *reader, const char *otherwise, Slice *name);
-MUST_USE bool read_path(Reader *reader, const char *otherwise, Path *path);
+MUST_USE bool reader_take_name(Reader *reader, const char *otherwise, Slice *name);
+MUST_USE bool reader_take_path(Reader *reader, const char *otherwise, Path *path);
 
 /* literal.c */
 
 bool reader_is_at_literal(const Reader *reader);
-MUST_USE bool read_literal(Reader *reader, Value *value);
-MUST_USE bool read_item(Reader *reader, Value *item);
+MUST_USE bool reader_take_literal(Reader *reader, Value *value);
+MUST_USE bool reader_take_item(Reader *reader, Value *item);
 
 /* expression.c */
 
-MUST_USE bool read_condition(Reader *reader, const Node **condition);
+MUST_USE bool reader_take_condition(Reader *reader, const Node **condition);
 
 /* What follows the "=" of a SET, which decides the action's kind and operand. */
-MUST_USE bool read_assignment(Reader *reader, Action *action);
+MUST_USE bool reader_take_assignment(Reader *reader, Action *action);

@@ -16,9 +16,9 @@ static bool refuse_alias(Reader *reader)
 
 static bool read_table(Reader *reader, const char *otherwise, Statement *statement)
 {
-    TRY(read_name(reader, otherwise, &statement->table));
+    TRY(reader_take_name(reader, otherwise, &statement->table));
     if (reader_accept(reader, TOKEN_DOT)) {
-        TRY(read_name(reader, "Invalid path dot component", &statement->index));
+        TRY(reader_take_name(reader, "Invalid path dot component", &statement->index));
     }
     return reader->token.kind != TOKEN_DOT ||
            invalid(reader->scope, "A path may contain at most 2 components in the FROM clause");
@@ -32,7 +32,7 @@ static bool read_source(Reader *reader, const char *otherwise, Statement *statem
 
 static bool read_where(Reader *reader, Statement *statement)
 {
-    return !reader_accept_word(reader, "where") || read_condition(reader, &statement->where);
+    return !reader_accept_word(reader, "where") || reader_take_condition(reader, &statement->where);
 }
 
 /* SELECT */
@@ -100,7 +100,7 @@ static bool read_columns(Reader *reader, Statement *statement)
             return true;
         }
         Column column;
-        TRY(read_path(reader, NULL, &column.path) && refuse_alias(reader));
+        TRY(reader_take_path(reader, NULL, &column.path) && refuse_alias(reader));
         TRY(name_column(reader->scope, &column));
         BUFFER_PUSH(&columns, column);
     } while (reader_accept(reader, TOKEN_COMMA));
@@ -114,7 +114,7 @@ static bool read_order(Reader *reader, Statement *statement)
     Buffer order = buffer_in(reader->scope);
     do {
         Ordering ordering;
-        TRY(read_name(reader, NULL, &ordering.name));
+        TRY(reader_take_name(reader, NULL, &ordering.name));
         ordering.descending =
             !reader_accept_word(reader, "asc") && reader_accept_word(reader, "desc");
         BUFFER_PUSH(&order, ordering);
@@ -175,7 +175,7 @@ static bool read_insert(Reader *reader, Statement *statement)
             reader->scope,
             "FROM clause may only contain a single table name in data manipulation statements"));
     TRY(reader_accept_word(reader, "value") || malformed(reader, LEFT_OVER));
-    TRY(read_item(reader, &statement->item));
+    TRY(reader_take_item(reader, &statement->item));
     return !reader_is_at_word(reader, "returning") ||
            invalid(reader->scope, "RETURNING is not supported in INSERT");
 }
@@ -183,9 +183,9 @@ static bool read_insert(Reader *reader, Statement *statement)
 static bool read_action(Reader *reader, bool is_set, Action *action)
 {
     *action = (Action){.kind = ACTION_REMOVE};
-    TRY(read_path(reader, EXPECTED_NAME, &action->path));
+    TRY(reader_take_path(reader, EXPECTED_NAME, &action->path));
     return !is_set || ((reader_accept(reader, TOKEN_EQUAL) || malformed(reader, "Expected '='")) &&
-                       read_assignment(reader, action));
+                       reader_take_assignment(reader, action));
 }
 
 static bool read_actions(Reader *reader, Statement *statement)
