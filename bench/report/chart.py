@@ -9,8 +9,8 @@ from bench.report.verdicts import amount, best_peer, figures_of
 from bench.results import Results
 from bench.workloads.rows import Row
 
-WIDTH, LEFT, RIGHT, TOP, LINE = 920, 290, 800, 76, 22
-POWERS = range(7)  # From 1 to 1,000,000 requests a second.
+WIDTH, LEFT, RIGHT, TOP, LINE = 960, 330, 840, 76, 22
+POWERS = range(-1, 7)  # From 0.1 to 1,000,000 requests a second.
 INK, FAINT = "#1f2328", "#e4e7eb"
 
 # Shapes differ as well as colours, for readers who cannot tell the colours apart.
@@ -24,7 +24,7 @@ MARKS = {
 
 
 def _x(rate: float) -> float:
-    return LEFT + (RIGHT - LEFT) * math.log10(max(rate, 1)) / POWERS[-1]
+    return LEFT + (RIGHT - LEFT) * (math.log10(rate) - POWERS[0]) / (len(POWERS) - 1)
 
 
 def _text(x: float, y: float, words: str, anchor: str = "start") -> str:

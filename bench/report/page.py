@@ -68,16 +68,23 @@ def _summary(rows: list[Row], results: Results) -> Iterator[str]:
     missed = [
         f"- {row.title}: {one.found}; target {one.target}" for row, one in judged if not one.met
     ]
-    yield f"Of {len(judged)} targets measured, {len(judged) - len(missed)} are met."
+    yield f"Targets met: {len(judged) - len(missed)} of the {len(judged)} measured."
     yield from ["", "Missed:", "", *missed] if missed else []
     wins = [
         f"- {row.title}: {peer[0]}, by {amount(1 / peer[1])} times"
         for row in rows
         if (peer := best_peer(row, results)) and peer[1] < 1
     ]
-    yield from ["", "A peer wins on:", "", *wins] if wins else ["", "No peer wins on any row."]
-    if absent := [f"`{row.name}`" for row in ROWS if row not in rows]:
-        yield from ["", f"Not run: {', '.join(absent)}."]
+    yield from (
+        ["", "A peer wins on:", "", *wins]
+        if wins
+        else ["", "No peer wins where both have a figure."]
+    )
+    failed = [row for row in rows if results.rows[row.name].get(STATOR, Figure()).problem]
+    absent = [row for row in ROWS if row not in rows]
+    for heading, listed in (("No figure for stator", failed), ("Not run", absent)):
+        if listed:
+            yield from ["", f"{heading}: {', '.join(f'`{row.name}`' for row in listed)}."]
 
 
 def _section(results: Results, chart_name: str) -> Iterator[str]:
