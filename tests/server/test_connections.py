@@ -8,7 +8,7 @@ import socket
 import ssl
 import subprocess
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -36,6 +36,14 @@ def put_request(table, key):
 def wait_for_gauge(server, name, value):
     with server.wire() as wire:
         wait_until(lambda: metrics(wire)[name] == value, f"{name} to be {value}")
+
+
+def is_sendable(connection, data):
+    try:
+        connection.sendall(data)
+    except ConnectionError:
+        return False
+    return True
 
 
 def resident_megabytes(server):
@@ -145,16 +153,17 @@ def test_idle_stalled_and_trickling_clients_are_dropped(start_server, open_many)
     trickling = {slow_headers, slow_body}
 
     def all_dropped():
-        for connection in list(trickling):
-            try:
-                connection.sendall(b" ")
-            except OSError:
-                trickling.remove(connection)
-        return not trickling
+        return not [connection for connection in trickling if is_sendable(connection, b" ")]
 
     wait_until(all_dropped)
     assert is_closed(idle)
     assert is_closed(half_sent)
+
+
+def test_a_client_that_takes_no_replies_is_dropped(start_server):
+    server = start_server("--client-timeout", 1)
+    with connect(server) as connection:
+        wait_until(lambda: not is_sendable(connection, b"GET /metrics HTTP/1.1\r\n\r\n" * 500))
 
 
 def test_a_connection_past_the_limit_is_told_to_retry(start_server, open_many):
@@ -178,8 +187,7 @@ def test_slow_senders_cannot_hold_more_than_the_memory_allowed(start_server, ope
     connections = open_many(server, 30)
     unfinished = head(16 * MEGABYTE) + bytes(8 * MEGABYTE)
     for connection in connections:
-        with suppress(OSError):
-            connection.sendall(unfinished)
+        is_sendable(connection, unfinished)
     assert SANITIZED or resident_megabytes(server) - before < 128
     wire = server.wire()
     wait_until(lambda: wire.send("ListTables", {}).status == 200)
@@ -221,9 +229,10 @@ def test_a_stalled_handshake_costs_no_processor_time(start_server, certificate, 
     silent, begun, plain = open_many(server, 3)
     begun.sendall(b"\x16\x03\x01")
     plain.sendall(post())
+    wait_until(lambda: is_closed(plain))
     before = processor_seconds(server)
-    time.sleep(0.4)
-    assert processor_seconds(server) - before < 0.2
+    time.sleep(0.5)
+    assert processor_seconds(server) - before < 0.05
     with context.wrap_socket(silent, server_hostname="127.0.0.1") as secured:
         secured.sendall(post())
         assert read_reply(secured).status == 200
