@@ -20,3 +20,6 @@ target_link_libraries(stator-mongodb PRIVATE PkgConfig::MONGOC zstd Threads::Thr
 add_executable(cluster_store_test EXCLUDE_FROM_ALL tests/cluster/store_test.c)
 target_link_libraries(cluster_store_test PRIVATE unit_support)
 add_dependencies(cluster_store_test stator-mongodb)
+
+add_executable(bench_direct EXCLUDE_FROM_ALL bench/cluster/direct.c)
+target_link_libraries(bench_direct PRIVATE PkgConfig::MONGOC Threads::Threads)

@@ -1,7 +1,6 @@
 #include "store/mongodb/fence.h"
 
 #define FREEZE_MILLISECONDS 1000
-#define THAW_MILLISECONDS 5000
 #define CLOSE_MILLISECONDS 3000
 
 /* By how much the clocks of MongoDB's machines may differ. */

@@ -16,6 +16,8 @@
 #pragma once
 #include "store/mongodb/commands.h"
 
+#define THAW_MILLISECONDS 5000
+
 /* Gives the attempt a view of the schema, unless it has one. */
 MUST_USE bool fence_view(Attempt *attempt);
 

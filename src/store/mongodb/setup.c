@@ -1,7 +1,7 @@
 #include "store/mongodb/setup.h"
 
 #include "base/random.h"
-#include "store/mongodb/commands.h"
+#include "store/mongodb/fence.h"
 #include "store/mongodb/tasks.h"
 
 #define DEFAULT_DATABASE "stator"
@@ -137,13 +137,15 @@ static bool create_collection(const Setup *setup)
                BCON_NEW("shardCollection", BCON_UTF8(name.data), "key", "{", "p", "hashed", "}"));
 }
 
-/* Last, so that it exists only in a collection that is ready. */
+/* Last, so that it exists only in a collection that is ready. Thawed, since a change is sure to
+ * follow. */
 static bool create_schema(const Setup *setup)
 {
     OWNED bson_t *schema = filter_of_address(SCHEMA_ADDRESS);
     BCON_APPEND(schema, "format", BCON_INT32(MONGODB_FORMAT), "version",
                 BCON_INT64((int64_t)(random_number() | 1)), "closer", BCON_INT32(0), "closed_until",
-                BCON_DATE_TIME(0), "thawed_until", BCON_DATE_TIME(0), "frozen_until",
+                BCON_DATE_TIME(0), "thawed_until",
+                BCON_DATE_TIME(clock_real() / MILLISECOND + THAW_MILLISECONDS), "frozen_until",
                 BCON_DATE_TIME(0));
     bson_error_t error;
     return mongoc_collection_insert_one(setup->connection->collection, schema, NULL, NULL,

@@ -1,0 +1,1 @@
+"""stator on a cluster, beside a program that uses the same cluster directly."""

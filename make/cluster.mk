@@ -1,0 +1,33 @@
+#   make cluster        a local MongoDB cluster behind two servers; ARGS="--members 3" passes flags
+#   make test-cluster   the behaviour tests on a cluster, then the tests that break one
+#   make bench-cluster  stator beside a program that uses the cluster directly
+#
+# MONGODB_BIN names a directory with mongod and mongos. Without it they come from conda-forge.
+
+export MONGODB_BIN ?= $(CURDIR)/build/mongodb/bin
+
+.PHONY: cluster test-cluster bench-cluster cluster-tools
+
+cluster: cluster-tools
+	@exec $(PYTHON) scripts/cluster.py $(ARGS)
+
+test-cluster: cluster-tools test-tools
+	cmake --build build --target cluster_store_test
+	$(PYTEST) tests/cluster --durations 5
+
+bench-cluster: cluster-tools
+	@scripts/need wrk
+	cmake --build build --target bench_direct
+	$(PYTHON) -m bench.cluster $(ARGS)
+
+# Configures again, in case libmongoc has only just arrived.
+cluster-tools: build-packages venv $(MONGODB_BIN)/mongos
+	@scripts/need libmongoc-dev
+	cmake -S . -B build -G Ninja >/dev/null
+	cmake --build build
+
+$(CURDIR)/build/mongodb/bin/mongos:
+	@command -v micromamba >/dev/null || { \
+		echo "Install micromamba, or set MONGODB_BIN to a directory with mongod and mongos." >&2; \
+		exit 1; }
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/mongodb --channel conda-forge 'mongodb=8'

@@ -1,0 +1,277 @@
+"""Several servers over one cluster: what each sees of the others, paused, late or cut off."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+import pytest
+from loads import (
+    Inserts,
+    Rivals,
+    assert_index_matches,
+    create_index,
+    grouped_item,
+    persist,
+    run_until_progress,
+    scan,
+    wait_for_single_key_writes,
+)
+from relay import Relay
+
+from support import ApiError, Tables, expect_error, run_stator, wait_until
+from support.wire import STREAMS_API
+from support.workers import workers
+
+# What stator sends in a write of one key, and at the end of a transaction.
+SWAP = b"$currentDate"
+COMMIT = b"commitTransaction"
+
+INCREMENT = {
+    "Key": {"pk": {"S": "counter"}},
+    "UpdateExpression": "ADD n :one",
+    "ExpressionAttributeValues": {":one": {"N": "1"}},
+}
+
+
+def counter(wire, table):
+    reply = wire.call("GetItem", TableName=table, Key=INCREMENT["Key"], ConsistentRead=True)
+    return int(reply["Item"]["n"]["N"])
+
+
+@contextmanager
+def paused(process):
+    process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
+
+
+@pytest.fixture
+def relay(cluster, database):
+    with closing(Relay(cluster.routers[1], database)) as running:
+        yield running
+
+
+@pytest.fixture
+def relayed(relay, start_server):
+    """A client of a third server, which reaches the cluster through the relay."""
+    return start_server("--store", relay.location).wire()
+
+
+def test_requests_cost_no_more_than_they_need(cluster, database, servers, tables):
+    items = [{"pk": {"S": f"p{i % 10}"}, "sk": {"N": str(i)}} for i in range(100)]
+    table, plain = tables.create("pk:S", "sk:N", items=items), tables.create()
+    wire = servers[0].wire()
+    wait_for_single_key_writes(cluster, database, wire, plain)
+
+    def commands_sent(operation, **members):
+        """What one request sent to the shards, by their own profilers."""
+        clients = [shard.primary().connect() for shard in cluster.shards]
+        for client in clients:
+            client[database].command("profile", 2)
+        wire.call(operation, **members)
+        found = []
+        for client in clients:
+            with client:
+                client[database].command("profile", 0)
+                found += [entry["command"] for entry in client[database].system.profile.find()]
+                client[database].system.profile.drop()
+        return [command for command in found if space in str(command)]
+
+    with cluster.routers[0].connect() as client:
+        prefixes = [entry["_id"][:17] for entry in client[database].entries.find()]
+    space = max(set(prefixes), key=prefixes.count)
+    query = {"KeyConditionExpression": "pk = :p", "ExpressionAttributeValues": {":p": {"S": "p1"}}}
+    for consistent in (False, True):
+        assert len(commands_sent("Query", TableName=table, ConsistentRead=consistent, **query)) == 1
+    batch = commands_sent("BatchGetItem", RequestItems={table: {"Keys": items}})
+    assert 1 <= len(batch) <= len(cluster.shards)
+    # A write that finds the freeze being renewed by another uses a transaction, so try a few.
+    changed = [{**item, "changed": {"BOOL": True}} for item in items[:5]]
+    puts = [commands_sent("PutItem", TableName=table, Item=item) for item in changed]
+    assert any(len(put) == 2 and "$currentDate" in str(put) for put in puts)
+
+
+def test_no_write_skew_on_present_or_absent_items(endpoints, wire, tables):
+    rivals = Rivals(tables)
+    with workers(endpoints, rivals.steps()) as run_until:
+        run_until_progress(run_until, [rivals], 60)
+    rivals.check(wire)
+
+
+def test_a_paused_server_misses_no_new_index(cluster, database, servers, tables):
+    inserts = Inserts(tables.create())
+    wire = servers[0].wire()
+    wait_for_single_key_writes(cluster, database, wire, inserts.table)
+    with workers([servers[1].endpoint], [inserts.step] * 4) as run_until:
+        run_until_progress(run_until, [inserts], 100)
+        with paused(servers[1].process):
+            persist(lambda: create_index(wire, inserts.table))
+            Tables(wire).wait_until_active(inserts.table)
+        run_until_progress(run_until, [inserts], 40)
+    inserts.check(wire)
+    assert_index_matches(wire, inserts.table)
+
+
+def test_a_write_that_arrives_late_misses_no_new_index(
+    cluster, database, relay, relayed, wire, tables
+):
+    table = tables.create()
+    wait_for_single_key_writes(cluster, database, relayed, table)
+    relay.hold(SWAP)
+
+    def write_until_held():
+        while not relay.holding.is_set():
+            relayed.call("PutItem", TableName=table, Item=grouped_item("late", n={"N": "1"}))
+
+    with ThreadPoolExecutor() as pool:
+        late = pool.submit(write_until_held)
+        wait_until(relay.holding.is_set)
+        create_index(wire, table)
+        tables.wait_until_active(table)
+        relay.release.set()
+        late.result()
+    assert_index_matches(wire, table)
+
+
+def test_a_write_that_arrives_late_lands_in_no_dropped_table(
+    cluster, database, relay, relayed, wire, tables
+):
+    table = tables.create()
+    wait_for_single_key_writes(cluster, database, relayed, table)
+    relay.hold(SWAP)
+
+    def write_until_refused():
+        with expect_error("ResourceNotFoundException"):
+            for key in range(1000):
+                relayed.call("PutItem", TableName=table, Item=grouped_item(key))
+                assert not relay.holding.is_set()
+
+    with ThreadPoolExecutor() as pool:
+        late = pool.submit(write_until_refused)
+        wait_until(relay.holding.is_set)
+        wire.call("DeleteTable", TableName=table)
+        relay.release.set()
+        late.result()
+
+
+@pytest.mark.parametrize("marker", [SWAP, COMMIT], ids=["swap", "commit"])
+def test_a_write_whose_reply_is_lost_counts_once(cluster, database, relay, relayed, tables, marker):
+    table = tables.create()
+    if marker == SWAP:
+        wait_for_single_key_writes(cluster, database, relayed, table)
+    else:
+        table = tables.create(global_indexes={"by-n": ["n:N"]})
+    calls = 0
+    for losses in (1, 2):
+        relay.lose_replies(marker, losses)
+        while relay.losses_left:
+            calls += 1
+            try:
+                relayed.call("UpdateItem", TableName=table, **INCREMENT)
+            except ApiError as error:
+                assert (losses, marker) == (2, SWAP) and "may or may not" in error.message
+        assert persist(lambda: counter(relayed, table)) == calls
+
+
+def test_a_token_holds_across_servers(wire, tables):
+    table = tables.create()
+    request = {"TransactItems": [{"Update": {"TableName": table, **INCREMENT}}]}
+    for _ in range(4):
+        wire.call("TransactWriteItems", request, ClientRequestToken="once")
+    assert counter(wire, table) == 1
+
+
+def test_a_stream_reader_skips_nothing_and_keeps_each_items_order(servers, endpoints, wire, tables):
+    specification = {"StreamEnabled": True, "StreamViewType": "NEW_IMAGE"}
+    table = tables.create(StreamSpecification=specification)
+    arn = wire.call("DescribeTable", TableName=table)["Table"]["LatestStreamArn"]
+    streams = servers[0].wire(STREAMS_API)
+    iterators = [
+        streams.call(
+            "GetShardIterator",
+            StreamArn=arn,
+            ShardId=shard["ShardId"],
+            ShardIteratorType="TRIM_HORIZON",
+        )["ShardIterator"]
+        for shard in streams.call("DescribeStream", StreamArn=arn)["StreamDescription"]["Shards"]
+    ]
+    seen = {f"item{i}": [] for i in range(6)}
+
+    def read_on():
+        for i, iterator in enumerate(iterators):
+            page = streams.call("GetRecords", ShardIterator=iterator)
+            iterators[i] = page["NextShardIterator"]
+            for image in (record["dynamodb"]["NewImage"] for record in page["Records"]):
+                seen[image["pk"]["S"]].append(int(image["n"]["N"]))
+        return min(map(len, seen.values())) >= 30
+
+    def increment_all(wire):
+        for key in seen:
+            wire.call("UpdateItem", INCREMENT, TableName=table, Key={"pk": {"S": key}})
+
+    with workers(endpoints, [increment_all] * 4) as run_until:
+        run_until(read_on)
+    read_on()
+    totals = {item["pk"]["S"]: int(item["n"]["N"]) for item in scan(wire, table)}
+    assert seen == {key: list(range(1, total + 1)) for key, total in totals.items()}
+
+
+def test_another_server_finishes_a_dead_ones_job(cluster, database, start_server):
+    first = start_server("--store", cluster.location(database, 0))
+    wire = first.wire()
+    table = Tables(wire).create(items=[grouped_item(key) for key in range(3000)])
+    create_index(wire, table)
+    first.kill()
+    wire = start_server("--store", cluster.location(database, 1)).wire()
+    Tables(wire).wait_until_active(table)
+    assert_index_matches(wire, table)
+
+
+def test_a_server_that_is_cut_off_says_so_and_recovers(cluster, servers, tables):
+    table = tables.create()
+    wire = servers[1].wire()
+    cluster.routers[1].kill()
+    try:
+        for operation, request in (
+            ("UpdateItem", INCREMENT),
+            ("GetItem", {"Key": INCREMENT["Key"]}),
+        ):
+            assert wire.send(operation, {"TableName": table, **request}).status in {500, 503}
+        wait_until(lambda: wire.request("GET", "/health").status == 503, "/health to fail")
+    finally:
+        cluster.routers[1].start()
+    wait_until(lambda: wire.request("GET", "/health").status == 200, "/health to pass")
+    persist(lambda: wire.call("UpdateItem", TableName=table, **INCREMENT))
+    assert counter(wire, table) == 1
+
+
+def test_a_bad_location_is_refused_without_showing_its_password(cluster):
+    router = cluster.routers[0].address
+    for location in (f"mongodb://me:hunter2@{router}/x", f"mongodb://me:hunter2@{router}:x/?&"):
+        result = run_stator("serve", "--port", 0, "--store", location)
+        assert result.returncode == 1
+        assert "MongoDB" in result.stderr and "hunter2" not in result.stdout + result.stderr
+
+
+def test_a_database_moves_to_a_cluster_and_back(cluster, database, start_server, tmp_path):
+    server = start_server(data=tmp_path / "here")
+    items = [grouped_item(f"{key:02000}", data={"B": "AAD/"}) for key in range(1200)]
+    table = Tables(server.wire()).create(global_indexes={"by-group": ["group:S"]}, items=items)
+    described = server.wire().call("DescribeTable", TableName=table)
+    server.stop()
+
+    source = tmp_path / "here"
+    for flag, destination in (("--store", cluster.location(database)), ("--data", tmp_path / "b")):
+        result = run_stator("migrate", "--from", source, "--to", destination)
+        assert result.returncode == 0 and "verified" in result.stdout, result.stderr
+        again = run_stator("migrate", "--from", source, "--to", destination)
+        assert again.returncode == 1 and "holds data already" in again.stderr
+        server = start_server(flag, destination)
+        wire = server.wire()
+        assert wire.call("DescribeTable", TableName=table) == described
+        assert scan(wire, table) == items
+        assert_index_matches(wire, table)
+        server.stop()
+        source = destination
