@@ -17,7 +17,7 @@ from support.wire import API_2012, Wire
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("STATOR_BINARY", ROOT / "build/stator")).resolve()
 # For tests that measure memory or preload a library, which a sanitizer's runtime upsets.
-SANITIZED = BINARY.exists() and b"__asan_init" in BINARY.read_bytes()
+SANITIZED = BINARY.exists() and bool(re.search(rb"__[at]san_init", BINARY.read_bytes()))
 
 READY_LINE = re.compile(r"^stator listening on (https?://\S+:(\d+))\s", re.MULTILINE)
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
