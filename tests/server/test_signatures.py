@@ -1,13 +1,15 @@
 """Signature Version 4 and the credentials file."""
 
 import gzip
+import json
 import signal
+import subprocess
 from email.utils import formatdate
 
 import pytest
 from signing import SECRET, Signer, profile
 
-from support import Server, expect_error, run_stator, wait_until
+from support import ROOT, Server, Tables, expect_error, run_program, run_stator, wait_until
 
 MISMATCH = "The request signature we calculated does not match"
 
@@ -29,6 +31,20 @@ def test_boto3_is_served_in_any_region(server):
     for region in ["us-east-1", "ap-south-2", "localhost"]:
         keys = {"aws_access_key_id": "admin", "aws_secret_access_key": SECRET}
         assert server.client(region_name=region, **keys).list_tables()["TableNames"] == []
+
+
+@pytest.mark.parametrize("program", ["boto_2.py", "javascript_v2.mjs", "javascript_v3.mjs"])
+def test_other_sdks_are_served(start_server, tmp_path, program):
+    runner = "/usr/bin/python3" if program.endswith(".py") else "node"
+    if runner != "node" and subprocess.run([runner, "-c", "import boto"], check=False).returncode:
+        pytest.skip("needs the system package python3-boto")
+    (tmp_path / "keys").write_text(profile("local", aws_secret_access_key="local"))
+    server = start_server("--credentials", tmp_path / "keys")
+    table = Tables(Signer(server, "local", "local")).create(
+        "pk:N", items=[{"pk": {"N": "0"}, "filler": {"S": "x"}}]
+    )
+    done = run_program(runner, ROOT / "tests/sdks" / program, server.endpoint, "made", table, 1)
+    assert json.loads(done.stdout)["sizes"] == {"0": 1}
 
 
 def test_unusual_but_valid_requests_are_served(server, admin):
