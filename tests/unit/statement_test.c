@@ -93,6 +93,7 @@ TEST(conditions_on_the_partition_key_become_reads)
         {"p = 1 AND s > 'a' AND s < 'c'", 1, true},
         {"p = 1 AND (x = 1 OR x = 2)", 1, true},
         {"p = 1 AND s <> 'a' OR p = 1 AND s = 'a'", 1, true},
+        {"p = 1 AND (s = 'a' OR x = 1) AND (s = 'b' OR x = 2)", 1, true},
         {"p = 1 AND p = 2", 0, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -160,12 +160,18 @@ static bool differ_only_in_filter(const Branch *a, const Branch *b)
            !bound_compare_lower(a->lower, b->lower) && !bound_compare_upper(a->upper, b->upper);
 }
 
-static bool merge_overlaps(Scope *scope, Branches *branches)
+static bool any_is_irregular(Branches branches)
 {
-    bool any_is_irregular = false;
-    for (size_t i = 0; i < branches->count; i++) {
-        any_is_irregular |= branches->each[i].is_irregular;
+    for (size_t i = 0; i < branches.count; i++) {
+        if (branches.each[i].is_irregular) {
+            return true;
+        }
     }
+    return false;
+}
+
+static bool merge_overlaps(Scope *scope, Branches *branches, bool may_overlap)
+{
     size_t kept = MIN(branches->count, 1);
     for (size_t i = 1; i < branches->count; i++) {
         Branch *last = &branches->each[kept - 1];
@@ -173,7 +179,7 @@ static bool merge_overlaps(Scope *scope, Branches *branches)
         if (!overlap(last, next)) {
             branches->each[kept++] = *next;
         } else if (!differ_only_in_filter(last, next)) {
-            TRY(any_is_irregular ||
+            TRY(may_overlap ||
                 invalid(
                     scope,
                     "Overlapping conditions with range keys are not supported in where clause"));
@@ -260,13 +266,14 @@ bool plan_select(Scope *scope, const Statement *select, const KeyNames *key, Pla
                invalid(scope, "Must have at least one non-optional hash key condition in WHERE "
                               "clause when using ORDER BY clause.");
     }
+    bool may_overlap = any_is_irregular(branches);
     TRY(drop_empty(scope, &branches, key));
     qsort(branches.each, branches.count, sizeof(Branch), compare_branches);
     if (select->order_count > 0 && !order.has_partition && spans_partitions(branches)) {
         return invalid(scope, "Must have hash key in ORDER BY clause when more than one hash key "
                               "condition specified in WHERE clause.");
     }
-    TRY(merge_overlaps(scope, &branches));
+    TRY(merge_overlaps(scope, &branches, may_overlap));
     if (branches.too_many || branches.count > PLAN_MAX_READS) {
         return invalid(scope, "Too many decomposed read operations for a given query.");
     }
