@@ -13,6 +13,13 @@ static const OperationGroup *const groups[] = {
     &create_table_operations,
     &update_table_operations,
     &manage_table_operations,
+    &search_vectors_operations,
+    &records_operations,
+    &streams_operations,
+    &time_to_live_operations,
+    &tags_operations,
+    &policies_operations,
+    &other_services_operations,
     &account_operations,
 };
 /* clang-format on */

@@ -34,7 +34,7 @@ struct Layout {
 /* clang-format off */
 #define LAYOUT(Type, ...) {sizeof(Type), (const Field[]){__VA_ARGS__, {0}}}
 
-/* A bool, an enum, a 64-bit integer or a Slice of UTF-8. */
+/* A bool, an enum or other unsigned, a 64-bit integer or a Slice of UTF-8. */
 #define FIELD(stored, Type, member)                                                                \
     {stored, _Generic(((Type *)0)->member, bool: FIELD_BOOLEAN, unsigned: FIELD_ENUM,              \
                       int64_t: FIELD_INTEGER, uint64_t: FIELD_INTEGER, Slice: FIELD_TEXT),         \

@@ -4,13 +4,10 @@
 #include "db/capacity.h"
 #include "db/index.h"
 #include "db/key_encoding.h"
+#include "db/stream.h"
+#include "db/vector.h"
 
 #define COLLECTION_MAX_SIZE ((int64_t)10 << 30)
-
-static size_t size_of(const Record *record)
-{
-    return record ? record->size : 0;
-}
 
 static bool is_charged(const Change *change)
 {
@@ -19,9 +16,15 @@ static bool is_charged(const Change *change)
 
 bool change_charge_row(Transaction *transaction, const Change *change)
 {
-    double units = write_units(MAX(size_of(change->before), size_of(change->after)));
-    return !is_charged(change) ||
-           capacity_charge(transaction, change->table, &change->table->primary, true,
+    if (!is_charged(change)) {
+        return true;
+    }
+    size_t before;
+    size_t after;
+    TRY(vector_billed_size(transaction->scope, change->table, change->before, &before));
+    TRY(vector_billed_size(transaction->scope, change->table, change->after, &after));
+    double units = write_units(MAX(before, after));
+    return capacity_charge(transaction, change->table, &change->table->primary, true,
                            change->cause == CAUSE_TRANSACTION ? 2 * units : units);
 }
 
@@ -86,5 +89,9 @@ static bool changes_nothing(const Change *change)
 bool change_apply(Transaction *transaction, const Change *change)
 {
     TRY(change_charge_row(transaction, change));
-    return changes_nothing(change) || apply_to_indexes(transaction, change);
+    if (changes_nothing(change)) {
+        return true;
+    }
+    TRY(apply_to_indexes(transaction, change));
+    return !change->table->stream.enabled || stream_append(transaction, change);
 }

@@ -3,6 +3,7 @@
 #include "db/catalog.h"
 #include "db/database_state.h"
 #include "db/job_runner.h"
+#include "db/policy.h"
 #include "db/throttle.h"
 
 #include <inttypes.h>
@@ -56,6 +57,8 @@ static bool start(Scope *scope, Database *database)
         return out_of_memory(scope);
     }
     TRY(agree_on_format(scope, database));
+    Task check = {.database = database, .scope = scope, .run = policy_check_none_stored};
+    TRY(!database->options.verifies_signatures || task_run(&check));
     return database->options.without_jobs || job_runner_start(scope, database, &database->jobs);
 }
 

@@ -1,7 +1,9 @@
 #include "db/index.h"
 
 #include "db/capacity.h"
+#include "db/expiry.h"
 #include "db/key.h"
+#include "db/vector.h"
 
 static bool pick(Scope *scope, Record *item, Slice name, Buffer *attributes)
 {
@@ -22,8 +24,8 @@ static bool pick_key(Scope *scope, Record *item, const KeySchema *key, Buffer *a
     return true;
 }
 
-static bool project(Scope *scope, const Table *table, const Index *index, Record *item,
-                    Record *projected)
+bool index_project(Scope *scope, const Table *table, const Index *index, Record *item,
+                   Record *projected)
 {
     if (index->projection == PROJECT_ALL) {
         *projected = *item;
@@ -52,7 +54,7 @@ static bool secondary_entry(Scope *scope, const Table *table, const Index *index
     KeyValues item_values;
     Record projected;
     TRY(key_values_of_item(scope, &table->primary.key, item, &item_values));
-    TRY(project(scope, table, index, item, &projected));
+    TRY(index_project(scope, table, index, item, &projected));
     entry->value = projected.bytes;
     entry->size = projected.size;
     return key_encode_entry(scope, table, index, &key, &item_values, item_key, &entry->key);
@@ -69,14 +71,23 @@ bool index_entry(Scope *scope, const Table *table, const Index *index, Slice ite
     case INDEX_PRIMARY:
         *entry = (IndexEntry){item_key, item->bytes, item->size};
         return true;
+    case INDEX_VECTOR:
+        return vector_entry(scope, table, index, item_key, item, entry);
+    case INDEX_EXPIRY:
+        return expiry_entry(scope, index, item_key, item, entry);
     default:
         return secondary_entry(scope, table, index, item_key, item, entry);
     }
 }
 
-static double units_of(const IndexEntry *entry)
+/* A vector index is billed in bytes. */
+static double units_of(const Index *index, const IndexEntry *entry)
 {
-    return entry->key.data ? write_units(entry->size) : 0;
+    if (!entry->key.data || index->kind == INDEX_EXPIRY) {
+        return 0;
+    }
+    return index->kind == INDEX_VECTOR ? (double)MAX(entry->size, KILOBYTE)
+                                       : write_units(entry->size);
 }
 
 /* Until a backfill has passed an item, the index may lack its entry. */
@@ -112,8 +123,9 @@ bool index_apply(Transaction *transaction, const Change *change, const Index *in
     if (stays && slice_equals(before.value, after.value)) {
         return true;
     }
-    made->units =
-        stays ? MAX(units_of(&before), units_of(&after)) : units_of(&before) + units_of(&after);
+    double removed = units_of(index, &before);
+    double added = units_of(index, &after);
+    made->units = stays ? MAX(removed, added) : removed + added;
 
     StoreTransaction *store = transaction->store;
     Tally totals = {(after.key.data != NULL) - (before.key.data != NULL), made->growth};
@@ -151,6 +163,11 @@ static bool check_key_value(Scope *scope, const Index *index, const KeyAttribute
                    SLICE_FORMAT(attribute->name));
 }
 
+static bool is_changed(const Record *before, const Record *item, Slice name)
+{
+    return !before || !slice_equals(record_member(before, name), record_member(item, name));
+}
+
 static bool check_index_key(Scope *scope, const Index *index, Record *before, Record *item)
 {
     KeyValues key;
@@ -159,8 +176,7 @@ static bool check_index_key(Scope *scope, const Index *index, Record *before, Re
     for (size_t i = 0; i < index->key.count; i++) {
         const KeyAttribute *attribute = &index->key.attributes[i];
         const Value *value = key.values[i];
-        if (value && (!before || !slice_equals(record_member(before, attribute->name),
-                                               record_member(item, attribute->name)))) {
+        if (value && is_changed(before, item, attribute->name)) {
             changed = true;
             TRY(check_key_value(scope, index, attribute, value, before != NULL));
         } else if (value && (value->type != attribute->type || value->bytes.length == 0)) {
@@ -173,7 +189,10 @@ static bool check_index_key(Scope *scope, const Index *index, Record *before, Re
 bool index_check_item(Scope *scope, const Table *table, Record *before, Record *item)
 {
     for (size_t i = 0; i < table->index_count; i++) {
-        TRY(check_index_key(scope, &table->indexes[i], before, item));
+        const Index *index = &table->indexes[i];
+        TRY(check_index_key(scope, index, before, item));
+        TRY(index->kind != INDEX_VECTOR || !is_changed(before, item, index->attribute) ||
+            vector_check_item(scope, index, item));
     }
     return true;
 }

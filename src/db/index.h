@@ -13,6 +13,9 @@ typedef struct {
 MUST_USE bool index_entry(Scope *scope, const Table *table, const Index *index, Slice item_key,
                           Record *item, IndexEntry *entry);
 
+MUST_USE bool index_project(Scope *scope, const Table *table, const Index *index, Record *item,
+                            Record *projected);
+
 typedef struct {
     double units;
     int64_t growth; /* In bytes. */

@@ -3,13 +3,16 @@
 #include "base/log.h"
 #include "db/backfill.h"
 #include "db/client_token.h"
+#include "db/expiry.h"
 #include "db/space.h"
+#include "db/stream.h"
 #include "db/workspace.h"
 
 /* On a cluster one server runs the jobs, which saves work but is not needed for safety. */
 #define LEASE_DURATION (3 * SECOND)
 
-static const JobKind *const kinds[] = {&drop_job, &backfill_job, &token_job};
+static const JobKind *const kinds[] = {&drop_job, &backfill_job, &token_job, &trim_job,
+                                       &expiry_job};
 
 /* clang-format off */
 static const Layout job_layout = LAYOUT(Job,
@@ -136,8 +139,12 @@ static bool list_turns(Transaction *transaction, void *context)
     TRY(!granted || store_collect(transaction->store, &range, SIZE_MAX, &page));
     turns->length = 0;
     for (size_t i = 0; i < page.count; i++) {
-        Turn turn = {.busy = true};
+        const Job *job;
+        Turn turn = {0};
         TRY(scope_copy(transaction->scope, page.entries[i].key, &turn.key));
+        TRY(job = layout_read(transaction->scope, &job_layout, page.entries[i].value));
+        TRY(workspace_enter(transaction, workspace_of(turn.key)));
+        turn.busy = is_due(transaction, job);
         BUFFER_PUSH(turns, turn);
     }
     return !turns->failed;

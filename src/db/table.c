@@ -34,11 +34,12 @@ static const Layout index_layout = LAYOUT(Index,
     FIELD("dimensions", Index, dimensions),
     FIELD("distance", Index, distance));
 
-static const Layout stream_setting_layout = LAYOUT(StreamSetting,
+const Layout stream_setting_layout = LAYOUT(StreamSetting,
     FIELD("enabled", StreamSetting, enabled),
     FIELD("view", StreamSetting, view),
     FIELD("space", StreamSetting, space),
-    FIELD("label", StreamSetting, label));
+    FIELD("label", StreamSetting, label),
+    FIELD("shards", StreamSetting, shard_count));
 
 static const Layout tag_layout = LAYOUT(Tag,
     FIELD("key", Tag, key),

@@ -95,6 +95,7 @@ typedef struct {
     StreamView view;
     Space space; /* Zero until the table is saved. */
     Slice label;
+    uint32_t shard_count;
 } StreamSetting;
 
 typedef enum {
@@ -155,6 +156,7 @@ typedef struct {
 
 extern const Layout table_layout;
 extern const Layout key_schema_layout;
+extern const Layout stream_setting_layout;
 extern const Layout policy_layout;
 
 /* These give NULL if there is none. Like strchr, they leave constness to the caller. */

@@ -2,7 +2,9 @@
 
 #include "base/random.h"
 #include "db/backfill.h"
+#include "db/expiry.h"
 #include "db/space.h"
+#include "db/stream.h"
 #include "db/workspace.h"
 
 const CatalogKind table_entry = {.tag = 't', .layout = &table_layout};
@@ -62,7 +64,7 @@ static bool release_parts(Transaction *transaction, const Table *before, const T
         Space space = before->indexes[i].space;
         TRY(table_index_in(after, space) || space_drop(transaction, space));
     }
-    return true;
+    return !before->stream.enabled || after->stream.enabled || stream_close(transaction, before);
 }
 
 /* Stores `after`, setting up what `before` lacks. Only a table that was there has items to index.
@@ -76,11 +78,13 @@ static bool store_parts(Transaction *transaction, const Table *before, Table *af
             index->status = before->primary.space ? STATUS_CREATING : STATUS_ACTIVE;
         }
     }
+    TRY(!after->stream.enabled || after->stream.space || stream_open(transaction, after));
     TRY(catalog_put(transaction, &table_entry, after->name, after));
     for (size_t i = 0; i < after->index_count; i++) {
         const Index *index = &after->indexes[i];
-        if (index->status == STATUS_CREATING && !table_index_in(before, index->space)) {
-            TRY(backfill_start(transaction, after, index));
+        if (!table_index_in(before, index->space)) {
+            TRY(index->status != STATUS_CREATING || backfill_start(transaction, after, index));
+            TRY(index->kind != INDEX_EXPIRY || expiry_start(transaction, after, index));
         }
     }
     return true;

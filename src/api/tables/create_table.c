@@ -4,7 +4,10 @@
 #include "api/shapes.h"
 #include "api/tables/definition.h"
 #include "api/tables/description.h"
+#include "api/tables/policies.h"
 #include "api/tables/settings.h"
+#include "api/tables/tags.h"
+#include "api/tables/vector_definition.h"
 #include "db/tables.h"
 
 /* clang-format off */
@@ -16,7 +19,10 @@ static const Shape input = STRUCTURE("CreateTableInput",
     NEEDED("KeySchema", &table_key_schema_shape),
     MEMBER("LocalSecondaryIndexes", &(const Shape)LIST_OF(&local_index_shape)),
     MEMBER("GlobalSecondaryIndexes", &(const Shape)LIST_OF(&global_index_shape)),
+    MEMBER("VectorIndexes", &(const Shape)LIST_OF(&vector_index_shape)),
     SETTING_MEMBERS,
+    MEMBER("Tags", &tags_shape),
+    MEMBER("ResourcePolicy", &string_shape),
     MEMBER("GlobalTableSourceArn", &string_shape));
 
 static const Shape key_element_2011_shape = STRUCTURE("KeySchemaElement",
@@ -58,7 +64,10 @@ bool read_new_table(Call *call, const Json *json, Table *table)
            read_table_key(scope, json_member(json, "KeySchema"), table) &&
            read_indexes(scope, json_member(json, "LocalSecondaryIndexes"), INDEX_LOCAL, table) &&
            read_indexes(scope, json_member(json, "GlobalSecondaryIndexes"), INDEX_GLOBAL, table) &&
-           check_definitions_used(scope, table) && read_settings(scope, json, table);
+           read_indexes(scope, json_member(json, "VectorIndexes"), INDEX_VECTOR, table) &&
+           check_definitions_used(scope, table) && read_settings(scope, json, table) &&
+           read_tags(scope, json_member(json, "Tags"), table) &&
+           read_policy(call, json_member(json, "ResourcePolicy"), &table->policy);
 }
 
 static bool decode(Call *call)

@@ -2,6 +2,7 @@
 
 #include "api/shapes.h"
 #include "api/tables/settings.h"
+#include "api/tables/vector_definition.h"
 
 #define MAX_DEFINITIONS 512 /* Far more than the keys of all indexes can use. */
 #define MAX_INCLUDED_IN_ALL 100
@@ -259,6 +260,9 @@ static bool check_index_count(Scope *scope, const Table *table, IndexKind kind)
 
 bool read_index(Scope *scope, const Json *json, IndexKind kind, Table *table)
 {
+    if (kind == INDEX_VECTOR) {
+        return read_vector_index(scope, json, table);
+    }
     Index index = {.kind = kind, .name = json_text(json_member(json, "IndexName"))};
     TRY(read_key(scope, json_member(json, "KeySchema"), table, &index));
     TRY(kind != INDEX_LOCAL || check_local_key(scope, table, &index));

@@ -31,7 +31,7 @@ MUST_USE bool read_index_projection(Scope *scope, const Json *json, Index *index
 /* Refuses a name that is taken, and too many projected attributes in all. */
 MUST_USE bool add_named_index(Scope *scope, Table *table, const Index *index);
 
-/* Adds one local or global index. The table's key and billing mode are set already. */
+/* Adds one local, global or vector index. The table's key and billing mode are set already. */
 MUST_USE bool read_index(Scope *scope, const Json *json, IndexKind kind, Table *table);
 
 /* Adds a list of them, which may be NULL. */

@@ -3,6 +3,7 @@
 #include "api/arn.h"
 #include "api/tables/definition.h"
 #include "api/tables/settings.h"
+#include "api/tables/vector_definition.h"
 #include "db/tables.h"
 
 static const char *const status_names[] = {[STATUS_ACTIVE] = "ACTIVE",
@@ -120,7 +121,11 @@ static bool describe_index(Call *call, Transaction *transaction, const Table *ta
     Buffer *out = &call->reply;
     json_open_object(out, NULL);
     json_put_text(out, "IndexName", index->name);
-    describe_key_schema(out, &index->key);
+    if (index->kind == INDEX_VECTOR) {
+        describe_vector(out, index);
+    } else {
+        describe_key_schema(out, &index->key);
+    }
     describe_projection(out, index);
     if (index->kind != INDEX_LOCAL) {
         json_put_string(out, "IndexStatus", status_names[index->status]);

@@ -8,6 +8,7 @@
 #include "api/tables/definition.h"
 #include "api/tables/description.h"
 #include "api/tables/settings.h"
+#include "api/tables/vector_definition.h"
 #include "db/tables.h"
 
 #include <inttypes.h>
@@ -17,13 +18,19 @@
     "table"
 
 /* clang-format off */
+static const Shape delete_index_shape = STRUCTURE("DeleteGlobalSecondaryIndexAction",
+    NEEDED("IndexName", &name_shape));
+
+static const Shape vector_update_shape = STRUCTURE("VectorIndexUpdate",
+    MEMBER("Create", &vector_index_shape),
+    MEMBER("Delete", &delete_index_shape));
+
 static const Shape index_update_shape = STRUCTURE("GlobalSecondaryIndexUpdate",
     MEMBER("Update", &(const Shape)STRUCTURE("UpdateGlobalSecondaryIndexAction",
         NEEDED("IndexName", &name_shape),
         THROUGHPUT_MEMBERS)),
     MEMBER("Create", &global_index_shape),
-    MEMBER("Delete", &(const Shape)STRUCTURE("DeleteGlobalSecondaryIndexAction",
-        NEEDED("IndexName", &name_shape))));
+    MEMBER("Delete", &delete_index_shape));
 
 static const Shape input = STRUCTURE("UpdateTableInput",
     NEEDED_FIRST("TableName", &table_name_shape),
@@ -32,6 +39,7 @@ static const Shape input = STRUCTURE("UpdateTableInput",
     MEMBER("BillingMode", &billing_mode_shape),
     MEMBER("GlobalSecondaryIndexUpdates", &(const Shape)LIST_OF(&index_update_shape,
                                                                 .maximum = AT(100))),
+    MEMBER("VectorIndexUpdates", &(const Shape)LIST_OF(&vector_update_shape, .maximum = AT(100))),
     SETTING_MEMBERS,
     MEMBER("ReplicaUpdates", &(const Shape)LIST_OF(&empty_shape)),
     MEMBER("GlobalTableWitnessUpdates", &(const Shape)LIST_OF(&empty_shape)),
@@ -117,7 +125,8 @@ static bool decode(Call *call)
         return invalid(call->scope, INVALID_PARAMETER
                        "ProvisionedThroughput must be specified when BillingMode is PROVISIONED");
     }
-    return check_index_updates(call, json_member(body, "GlobalSecondaryIndexUpdates"));
+    return check_index_updates(call, json_member(body, "GlobalSecondaryIndexUpdates")) &&
+           check_index_updates(call, json_member(body, "VectorIndexUpdates"));
 }
 
 /* Running */
@@ -252,6 +261,10 @@ static bool apply(const Edit *edit)
     }
     TRY(read_definitions(scope, json_member(body, "AttributeDefinitions"), table));
     TRY(apply_index_updates(edit, "GlobalSecondaryIndexUpdates", INDEX_GLOBAL));
+    TRY(apply_index_updates(edit, "VectorIndexUpdates", INDEX_VECTOR));
+    if (!table->on_demand && table_first_index(table, INDEX_VECTOR)) {
+        return invalid(scope, VECTORS_NEED_ON_DEMAND);
+    }
     TRY(check_one_at_a_time(edit) && change_all_throughput(edit) &&
         read_settings(scope, body, table));
     prune_definitions(table);

@@ -1,0 +1,71 @@
+#include "api/streams/names.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define SHARD_ID_SIZE 48
+
+/* A sequence number is 1, the position in 18 digits, and the shard in 2. */
+#define POSITION_DIGITS 18
+#define SHARD_DIGITS 2
+
+const Shape stream_arn_shape = TEXT(37, 1024);
+const Shape shard_id_shape = TEXT(28, 65);
+const Shape sequence_number_shape = TEXT(21, 40);
+
+bool read_stream_arn(Scope *scope, Slice text, Arn *arn)
+{
+    return (arn_parse(text, arn) && slice_equals(arn->kind, SLICE("stream"))) ||
+           invalid(scope, "Invalid StreamArn");
+}
+
+bool find_stream(Transaction *transaction, Slice arn, const Stream **stream)
+{
+    Arn parts;
+    TRY(read_stream_arn(transaction->scope, arn, &parts));
+    TRY(stream_look_up(transaction, parts.table, parts.name, stream));
+    return *stream ||
+           fail(transaction->scope, ERROR_RESOURCE_NOT_FOUND,
+                "Requested resource not found: Stream: %.*s not found", SLICE_FORMAT(arn));
+}
+
+static Slice shard_id(const Stream *stream, uint32_t shard, char text[SHARD_ID_SIZE])
+{
+    snprintf(text, SHARD_ID_SIZE, "shardId-%020" PRId64 "-%06" PRIx64 "%02" PRIx32,
+             stream->created / MILLISECOND, stream->setting.space & 0xFFFFFF, shard);
+    return slice_of(text);
+}
+
+void put_shard_id(Buffer *out, const char *name, const Stream *stream, uint32_t shard)
+{
+    char text[SHARD_ID_SIZE];
+    json_put_text(out, name, shard_id(stream, shard, text));
+}
+
+bool read_shard_id(Scope *scope, const Stream *stream, Slice text, uint32_t *shard)
+{
+    for (*shard = 0; *shard < stream->setting.shard_count; ++*shard) {
+        char candidate[SHARD_ID_SIZE];
+        if (slice_equals(text, shard_id(stream, *shard, candidate))) {
+            return true;
+        }
+    }
+    return fail(scope, ERROR_RESOURCE_NOT_FOUND,
+                "Requested resource not found: Shard does not exist");
+}
+
+void put_sequence_number(Buffer *out, const char *name, uint32_t shard, uint64_t position)
+{
+    json_begin_value(out, name);
+    buffer_format(out, "\"1%0*" PRIu64 "%0*" PRIu32 "\"", POSITION_DIGITS, position, SHARD_DIGITS,
+                  shard);
+}
+
+bool read_sequence_number(Slice text, uint32_t shard, uint64_t *position)
+{
+    uint64_t named;
+    return slice_skip(&text, SLICE("1")) && text.length == POSITION_DIGITS + SHARD_DIGITS &&
+           slice_to_unsigned((Slice){text.data, POSITION_DIGITS}, position) &&
+           slice_to_unsigned(slice_from(text, POSITION_DIGITS), &named) && named == shard &&
+           *position >= STREAM_FIRST_POSITION;
+}

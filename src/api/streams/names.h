@@ -1,0 +1,20 @@
+/* names.h: how streams, shards and records are named on the wire. */
+#pragma once
+#include "api/arn.h"
+#include "db/stream.h"
+
+extern const Shape stream_arn_shape;
+extern const Shape shard_id_shape;
+extern const Shape sequence_number_shape;
+
+MUST_USE bool read_stream_arn(Scope *scope, Slice text, Arn *arn);
+MUST_USE bool find_stream(Transaction *transaction, Slice arn, const Stream **stream);
+
+void put_shard_id(Buffer *out, const char *name, const Stream *stream, uint32_t shard);
+MUST_USE bool read_shard_id(Scope *scope, const Stream *stream, Slice text, uint32_t *shard);
+
+/* Sequence numbers are all of one length, so they order alike as numbers and as text. */
+void put_sequence_number(Buffer *out, const char *name, uint32_t shard, uint64_t position);
+
+/* False, with no error, unless it is a number of that shard. */
+MUST_USE bool read_sequence_number(Slice text, uint32_t shard, uint64_t *position);

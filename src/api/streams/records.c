@@ -1,0 +1,202 @@
+/* records.c: GetShardIterator and GetRecords. */
+#include "api/registry.h"
+#include "api/shapes.h"
+#include "api/streams/names.h"
+#include "api/tables/settings.h"
+
+#include <inttypes.h>
+
+#define MAX_RECORDS 1000
+#define ITERATOR_LIFETIME (15 * MINUTE)
+
+typedef enum {
+    FROM_OLDEST,
+    FROM_LATEST,
+    FROM_NUMBER,
+    AFTER_NUMBER,
+    FROM_TIME
+} Start;
+
+/* clang-format off */
+static const Shape start_shape = ENUMERATION(
+    "TRIM_HORIZON", "LATEST", "AT_SEQUENCE_NUMBER", "AFTER_SEQUENCE_NUMBER", "AT_TIMESTAMP");
+
+static const Shape iterator_input = STRUCTURE("GetShardIteratorInput",
+    NEEDED("StreamArn", &stream_arn_shape),
+    NEEDED("ShardId", &shard_id_shape),
+    NEEDED("ShardIteratorType", &start_shape),
+    MEMBER("SequenceNumber", &sequence_number_shape),
+    MEMBER("Timestamp", &time_shape));
+
+static const Shape records_input = STRUCTURE("GetRecordsInput",
+    NEEDED("ShardIterator", &(const Shape)TEXT(1, 2048)),
+    MEMBER("Limit", (&(const Shape){SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_RECORDS)})));
+/* clang-format on */
+
+/* Sent as ARN|shard|position|issued. It grants nothing: each use checks the caller's access. */
+typedef struct {
+    const Stream *stream;
+    uint32_t shard;
+    uint64_t position; /* Of the next record. Zero for the oldest, whichever that is by then. */
+} Iterator;
+
+static void put_iterator(Call *call, Transaction *transaction, const char *name, Iterator iterator)
+{
+    json_put_raw(&call->reply, name, SLICE("\""));
+    arn_append(&call->reply, call, iterator.stream->table_name, "stream",
+               iterator.stream->setting.label);
+    buffer_format(&call->reply, "|%" PRIu32 "|%" PRIu64 "|%" PRId64 "\"", iterator.shard,
+                  iterator.position, transaction_now(transaction));
+}
+
+static bool read_iterator(Transaction *transaction, Slice text, Iterator *iterator)
+{
+    Slice arn = slice_take_until(&text, '|');
+    uint64_t shard;
+    uint64_t issued;
+    if (!slice_to_unsigned(slice_take_until(&text, '|'), &shard) ||
+        !slice_to_unsigned(slice_take_until(&text, '|'), &iterator->position) ||
+        !slice_to_unsigned(text, &issued)) {
+        return invalid(transaction->scope, "Invalid ShardIterator");
+    }
+    TRY(find_stream(transaction, arn, &iterator->stream));
+    if (shard >= iterator->stream->setting.shard_count) {
+        return invalid(transaction->scope, "Invalid ShardIterator");
+    }
+    iterator->shard = (uint32_t)shard;
+    return issued >= (uint64_t)(transaction_now(transaction) - ITERATOR_LIFETIME) ||
+           fail(transaction->scope, ERROR_EXPIRED_ITERATOR,
+                "Iterator expired. The iterator was created more than 15 minutes ago.");
+}
+
+static bool check_untrimmed(Scope *scope, uint64_t position, ShardBounds bounds)
+{
+    return position >= bounds.oldest ||
+           fail(scope, ERROR_TRIMMED_DATA,
+                "The operation attempted to read past the oldest stream record in a shard.");
+}
+
+/* The first record at or after the moment, by bisection. */
+static bool find_moment(Transaction *transaction, double seconds, ShardBounds bounds,
+                        Iterator *iterator)
+{
+    while (bounds.oldest < bounds.next) {
+        uint64_t middle = bounds.oldest + (bounds.next - bounds.oldest) / 2;
+        StreamRecord *record;
+        size_t count;
+        TRY(stream_read(transaction, iterator->stream, iterator->shard, middle, 1, &record,
+                        &count));
+        if (count > 0 && (double)record->moment / SECOND < seconds) {
+            bounds.oldest = middle + 1;
+        } else {
+            bounds.next = middle;
+        }
+    }
+    iterator->position = bounds.oldest;
+    return true;
+}
+
+static bool find_number(Call *call, Start start, ShardBounds bounds, Iterator *iterator)
+{
+    Slice number = body_text(call, "SequenceNumber");
+    if (!read_sequence_number(number, iterator->shard, &iterator->position) ||
+        iterator->position > bounds.next) {
+        return invalid(call->scope, "Invalid SequenceNumber %s for the shard", number.data);
+    }
+    /* An empty shard's starting number is that of its first record to come, which must not be
+     * skipped. */
+    iterator->position = MIN(iterator->position + (start == AFTER_NUMBER), bounds.next);
+    return check_untrimmed(call->scope, iterator->position, bounds);
+}
+
+static bool get_shard_iterator(Call *call, Transaction *transaction)
+{
+    Start start = choice_of(json_member(call->body, "ShardIteratorType"), start_shape.choices, 0);
+    const Json *moment = json_member(call->body, "Timestamp");
+    bool by_number = start == FROM_NUMBER || start == AFTER_NUMBER;
+    if (by_number != (body_text(call, "SequenceNumber").data != NULL) ||
+        (start == FROM_TIME) != (moment != NULL)) {
+        return invalid(
+            call->scope,
+            "A SequenceNumber goes with AT_SEQUENCE_NUMBER and AFTER_SEQUENCE_NUMBER, "
+            "a Timestamp with AT_TIMESTAMP, and neither with any other ShardIteratorType");
+    }
+    Iterator iterator = {0};
+    ShardBounds bounds;
+    TRY(find_stream(transaction, body_text(call, "StreamArn"), &iterator.stream));
+    TRY(read_shard_id(call->scope, iterator.stream, body_text(call, "ShardId"), &iterator.shard));
+    TRY(stream_bounds(transaction, iterator.stream, iterator.shard, &bounds));
+    iterator.position = start == FROM_LATEST ? bounds.next : 0;
+    TRY(!by_number || find_number(call, start, bounds, &iterator));
+    TRY(!moment || find_moment(transaction, json_number(moment, 0), bounds, &iterator));
+    put_iterator(call, transaction, "ShardIterator", iterator);
+    return true;
+}
+
+static void put_record(Call *call, const Iterator *iterator, const StreamRecord *record)
+{
+    static const char *const event_names[] = {"INSERT", "MODIFY", "REMOVE"};
+    const StreamSetting *setting = &iterator->stream->setting;
+    Buffer *out = &call->reply;
+    json_open_object(out, NULL);
+    buffer_format(out, "\"eventID\":\"%014" PRIx64 "%02" PRIx32 "%016" PRIx64 "\"",
+                  (uint64_t)iterator->stream->created + setting->space, iterator->shard,
+                  record->position);
+    json_put_string(out, "eventName", event_names[record->event]);
+    json_put_string(out, "eventVersion", "1.1");
+    json_put_string(out, "eventSource", "aws:dynamodb");
+    json_put_text(out, "awsRegion", call_region(call));
+    json_open_object(out, "dynamodb");
+    json_put_integer(out, "ApproximateCreationDateTime", record->moment / SECOND);
+    json_put_raw(out, "Keys", record->keys);
+    if (record->new_image.length) {
+        json_put_raw(out, "NewImage", record->new_image);
+    }
+    if (record->old_image.length) {
+        json_put_raw(out, "OldImage", record->old_image);
+    }
+    put_sequence_number(out, "SequenceNumber", iterator->shard, record->position);
+    json_put_integer(out, "SizeBytes", (int64_t)record->size);
+    json_put_string(out, "StreamViewType", stream_view_names[setting->view]);
+    json_close_object(out);
+    if (record->by_expiry) {
+        json_put_raw(out, "userIdentity",
+                     SLICE("{\"PrincipalId\":\"dynamodb.amazonaws.com\",\"Type\":\"Service\"}"));
+    }
+    json_close_object(out);
+}
+
+static bool get_records(Call *call, Transaction *transaction)
+{
+    Iterator iterator;
+    ShardBounds bounds;
+    TRY(read_iterator(transaction, body_text(call, "ShardIterator"), &iterator));
+    TRY(stream_bounds(transaction, iterator.stream, iterator.shard, &bounds));
+    iterator.position = iterator.position ? iterator.position : bounds.oldest;
+    TRY(check_untrimmed(call->scope, iterator.position, bounds));
+
+    StreamRecord *records;
+    size_t count;
+    size_t limit = (size_t)json_integer(json_member(call->body, "Limit"), MAX_RECORDS);
+    TRY(stream_read(transaction, iterator.stream, iterator.shard, iterator.position, limit,
+                    &records, &count));
+    json_open_array(&call->reply, "Records");
+    for (size_t i = 0; i < count; i++) {
+        put_record(call, &iterator, &records[i]);
+    }
+    json_close_array(&call->reply);
+    iterator.position += count;
+    if (!iterator.stream->closed || iterator.position < bounds.next) {
+        put_iterator(call, transaction, "NextShardIterator", iterator);
+    }
+    return true;
+}
+
+static const Operation rows[] = {
+    OPERATION("GetRecords", .service = SERVICE_STREAMS, .input = &records_input,
+              .run = get_records),
+    OPERATION("GetShardIterator", .service = SERVICE_STREAMS, .input = &iterator_input,
+              .run = get_shard_iterator),
+};
+
+const OperationGroup records_operations = OPERATION_GROUP(rows);

@@ -1,0 +1,69 @@
+/* time_to_live.c: UpdateTimeToLive and DescribeTimeToLive. */
+#include "api/arn.h"
+#include "api/registry.h"
+#include "api/shapes.h"
+#include "db/tables.h"
+
+/* clang-format off */
+static const Shape describe_input = STRUCTURE("DescribeTimeToLiveInput",
+    NEEDED_FIRST("TableName", &table_name_shape));
+
+static const Shape update_input = STRUCTURE("UpdateTimeToLiveInput",
+    NEEDED_FIRST("TableName", &table_name_shape),
+    NEEDED("TimeToLiveSpecification", &(const Shape)STRUCTURE("TimeToLiveSpecification",
+        NEEDED("AttributeName", &(const Shape)TEXT(1, 255)),
+        NEEDED("Enabled", &boolean_shape))));
+/* clang-format on */
+
+static bool update(Call *call, Transaction *transaction)
+{
+    const Json *wanted = json_member(call->body, "TimeToLiveSpecification");
+    Slice attribute = json_text(json_member(wanted, "AttributeName"));
+    bool enable = json_boolean(json_member(wanted, "Enabled"), false);
+    Table *table;
+    TRY(table_edit(transaction, table_name_in(body_text(call, "TableName")), &table));
+    TRY(table_check_ready(call->scope, table));
+
+    Index *index = table_first_index(table, INDEX_EXPIRY);
+    if (index && !slice_equals(index->attribute, attribute)) {
+        return invalid(
+            call->scope,
+            "TimeToLive is active on a different AttributeName: current AttributeName is %.*s",
+            SLICE_FORMAT(index->attribute));
+    }
+    if (enable == (index != NULL)) {
+        return invalid(call->scope, "TimeToLive is already %s", enable ? "enabled" : "disabled");
+    }
+    if (index) {
+        table_remove_index(table, index);
+    } else {
+        TRY(table_add_index(call->scope, table, &(Index){INDEX_EXPIRY, .attribute = attribute}));
+    }
+    json_put_tree(&call->reply, "TimeToLiveSpecification", wanted);
+    return table_save(transaction, table);
+}
+
+static bool describe(Call *call, Transaction *transaction)
+{
+    const Table *table;
+    TRY(table_find(transaction, table_name_in(body_text(call, "TableName")), &table));
+    const Index *index = table_first_index(table, INDEX_EXPIRY);
+    const char *status = !index                           ? "DISABLED"
+                         : index->status == STATUS_ACTIVE ? "ENABLED"
+                                                          : "ENABLING";
+    json_open_object(&call->reply, "TimeToLiveDescription");
+    json_put_string(&call->reply, "TimeToLiveStatus", status);
+    if (index) {
+        json_put_text(&call->reply, "AttributeName", index->attribute);
+    }
+    json_close_object(&call->reply);
+    return true;
+}
+
+static const Operation rows[] = {
+    OPERATION("UpdateTimeToLive", .input = &update_input, .access = ACCESS_ADMIN,
+              .mode = STORE_WRITE, .run = update),
+    OPERATION("DescribeTimeToLive", .input = &describe_input, .run = describe),
+};
+
+const OperationGroup time_to_live_operations = OPERATION_GROUP(rows);
