@@ -51,6 +51,7 @@ struct Call {
     Database *database;
     const Operation *operation;
     const Json *body;
+    Wording wording; /* WORDING_CURRENT or WORDING_OLDER: which of AWS's validators answers. */
 
     /* For `decode` to set. */
     void *arguments;
