@@ -93,7 +93,7 @@ static bool describe_global_table(Call *call, Transaction *transaction)
 static bool list_bulk_operations(Call *call, Transaction *transaction)
 {
     (void)transaction;
-    return reply_none(call, "BulkOperationSummaries");
+    return reply_none(call, "BulkOperationsSummaryList");
 }
 
 static bool refuse(Call *call, Transaction *transaction)

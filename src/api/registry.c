@@ -23,6 +23,7 @@ static const OperationGroup *const groups[] = {
     &tags_operations,
     &policies_operations,
     &other_services_operations,
+    &continuous_backups_operations,
     &account_operations,
 };
 /* clang-format on */

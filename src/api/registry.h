@@ -26,4 +26,5 @@ extern const OperationGroup time_to_live_operations;
 extern const OperationGroup tags_operations;
 extern const OperationGroup policies_operations;
 extern const OperationGroup other_services_operations;
+extern const OperationGroup continuous_backups_operations;
 extern const OperationGroup account_operations;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "db/capacity.h"
+#include "db/history_log.h"
 #include "db/index.h"
 #include "db/key_encoding.h"
 #include "db/stream.h"
@@ -92,6 +93,7 @@ bool change_apply(Transaction *transaction, const Change *change)
     if (changes_nothing(change)) {
         return true;
     }
-    TRY(apply_to_indexes(transaction, change));
-    return !change->table->stream.enabled || stream_append(transaction, change);
+    TRY(!change->table->history.images || history_log_change(transaction, change));
+    TRY(!change->table->stream.enabled || stream_append(transaction, change));
+    return apply_to_indexes(transaction, change);
 }

@@ -4,6 +4,7 @@
 #include "db/backfill.h"
 #include "db/client_token.h"
 #include "db/expiry.h"
+#include "db/history.h"
 #include "db/space.h"
 #include "db/stream.h"
 #include "db/workspace.h"
@@ -11,10 +12,16 @@
 /* On a cluster one server runs the jobs, which saves work but is not needed for safety. */
 #define LEASE_DURATION (3 * SECOND)
 
-static const JobKind *const kinds[] = {&drop_job, &backfill_job, &token_job, &trim_job,
-                                       &expiry_job};
-
 /* clang-format off */
+static const JobKind *const kinds[] = {
+    &drop_job,
+    &backfill_job,
+    &token_job,
+    &trim_job,
+    &expiry_job,
+    &history_job,
+};
+
 static const Layout job_layout = LAYOUT(Job,
     FIELD("subject", Job, subject),
     FIELD("space", Job, space),
@@ -52,11 +59,16 @@ static bool is_due(Transaction *transaction, const Job *job)
     return !job->finished && job->due <= transaction_now(transaction);
 }
 
+static bool is_unprepared(const JobKind *kind, const Job *job)
+{
+    return kind->prepare && !job->prepared;
+}
+
 /* A job that only looked and found nothing to do is unchanged, and so costs no write. */
 static bool step(Transaction *transaction, const JobKind *kind, StoreEntry stored, Job *job)
 {
     StoreKey key = {JOB_SPACE, stored.key};
-    TRY(kind->step(transaction, job));
+    TRY(is_unprepared(kind, job) || kind->step(transaction, job));
     if (job->finished) {
         return store_delete(transaction->store, key);
     }
@@ -88,6 +100,10 @@ typedef struct {
     Slice key;
     bool busy;
     bool started_a_job;
+
+    /* For a kind that prepares: the job as it was stored then, and what came of it. */
+    Slice prepared_from;
+    void *prepared;
 } Turn;
 
 static bool take_turn(Transaction *transaction, void *context)
@@ -105,8 +121,9 @@ static bool take_turn(Transaction *transaction, void *context)
     }
     Job *job;
     TRY(job = layout_read(transaction->scope, &job_layout, stored.value));
+    job->prepared = slice_equals(stored.value, turn->prepared_from) ? turn->prepared : NULL;
     TRY(!is_due(transaction, job) || step(transaction, kind, stored, job));
-    turn->busy = is_due(transaction, job) && !job->idle;
+    turn->busy = is_due(transaction, job) && !job->idle && !is_unprepared(kind, job);
     return true;
 }
 
@@ -150,6 +167,33 @@ static bool list_turns(Transaction *transaction, void *context)
     return !turns->failed;
 }
 
+static bool read_stored_job(Transaction *transaction, void *context)
+{
+    Turn *turn = context;
+    Slice stored;
+    return store_get(transaction->store, (StoreKey){JOB_SPACE, turn->key}, &stored) &&
+           scope_copy(transaction->scope, stored, &turn->prepared_from);
+}
+
+static bool prepare_turn(Task reader, Turn *turn)
+{
+    const JobKind *kind = kind_of(turn->key);
+    if (!kind || !kind->prepare) {
+        return true;
+    }
+    reader.mode = STORE_READ;
+    reader.run = read_stored_job;
+    TRY(task_run(&reader));
+    if (turn->prepared_from.length == 0) {
+        return true;
+    }
+    Job *job;
+    TRY(job = layout_read(reader.scope, &job_layout, turn->prepared_from));
+    TRY(kind->prepare(&reader, job));
+    turn->prepared = job->prepared;
+    return true;
+}
+
 static void run_turn(Database *database, Turn *turn)
 {
     Scope scope = {0};
@@ -159,7 +203,7 @@ static void run_turn(Database *database, Turn *turn)
                  .mode = STORE_WRITE,
                  .run = take_turn,
                  .context = turn};
-    if (!task_run(&task)) {
+    if (!prepare_turn(task, turn) || !task_run(&task)) {
         turn->busy = false;
         log_line(LOG_WARNING, "job %s will be tried again: %.*s", turn->key.data,
                  SLICE_FORMAT(scope.error.message));

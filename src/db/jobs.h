@@ -19,11 +19,19 @@ typedef struct {
     Time due;  /* There is nothing to do before this data time. */
     bool idle; /* There is nothing to do now: look again in a second. */
     bool finished;
+
+    void *prepared; /* From the kind's `prepare`, for the step that follows. */
 } Job;
 
 typedef struct {
     const char *name; /* Stored. */
     bool (*step)(Transaction *transaction, Job *job);
+
+    /* May be NULL. Slow work, such as on files, that comes before each step and outside any
+     * transaction; only jobs_run steps such a job. It may be repeated, and the step is skipped if
+     * the job has moved on meanwhile. `reader` has the job's scope and workspace: to read, give a
+     * copy of it a function. */
+    bool (*prepare)(const Task *reader, Job *job);
 } JobKind;
 
 /* Takes the first step at once, which finishes most jobs on a small table. */

@@ -50,10 +50,14 @@ const Layout policy_layout = LAYOUT(Policy,
     FIELD("revision", Policy, revision));
 
 static const Layout history_layout = LAYOUT(History,
-    FIELD("space", History, space),
-    FIELD("since", History, since),
+    FIELD("images", History, images),
+    FIELD("marks", History, marks),
     FIELD("days", History, days),
-    FIELD("copies", History, copies));
+    FIELD("since", History, since),
+    FIELD("kept", History, kept),
+    FIELD("views", History, views),
+    FIELD("era", History, era),
+    FIELD("era_began", History, era_began));
 
 static const Layout origin_layout = LAYOUT(Origin,
     FIELD("moment", Origin, moment),

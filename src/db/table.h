@@ -114,17 +114,21 @@ typedef struct {
     Slice revision;
 } Policy;
 
-/* The undo log of old images, kept for point-in-time recovery and while a copy runs. */
+/* The undo log of old images, and what needs it. Only history.c changes this. */
 typedef struct {
-    Space space;  /* Zero if none is kept. */
-    Time since;   /* When recovery was turned on; zero if it is off. */
-    int64_t days; /* How far back recovery reaches. */
-    int64_t copies;
+    Space images; /* Both are zero if no log is kept. */
+    Space marks;
+    int64_t days;  /* How far back recovery reaches; zero if it is off. */
+    Time since;    /* It reaches no further back than this. */
+    Time kept;     /* For lagging reads. */
+    int64_t views; /* That are open, for copies under way. */
+    int64_t era;   /* Rises with each view. */
+    Time era_began;
 } History;
 
 /* Where a restored table came from. */
 typedef struct {
-    Time moment; /* Zero if the table was not restored. */
+    Time moment; /* Zero unless the table is being restored. */
     Slice table_name;
     Slice backup_id;
 } Origin;

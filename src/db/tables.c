@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "db/backfill.h"
 #include "db/expiry.h"
+#include "db/history.h"
 #include "db/space.h"
 #include "db/stream.h"
 #include "db/workspace.h"
@@ -115,8 +116,7 @@ bool table_save(Transaction *transaction, Table *table)
 bool table_drop(Transaction *transaction, const Table *table)
 {
     return catalog_delete(transaction, &table_entry, table->name) && count_table(transaction, -1) &&
-           release_parts(transaction, table, &(Table){0}) &&
-           space_drop(transaction, table->primary.space);
+           release_parts(transaction, table, &(Table){0}) && history_drop_table(transaction, table);
 }
 
 bool table_list(Transaction *transaction, Slice after, Names *names)
