@@ -103,42 +103,14 @@ Projection projection_take_branch(Projection *rest, size_t depth)
 
 /* Applying */
 
-static bool project(Scope *scope, Projection paths, size_t depth, const Value *value, Value *part);
-
-static bool project_map(Scope *scope, Projection paths, size_t depth, const Value *map, Value *part)
-{
-    Attribute *attributes;
-    TRY(attributes = NEW(scope, Attribute, MIN(paths.count, map->count)));
-    uint32_t count = 0;
-    while (paths.count > 0) {
-        Projection branch = projection_take_branch(&paths, depth);
-        PathStep step = branch.paths->steps[depth];
-        Value child;
-        TRY(project(scope, branch, depth + 1, path_step_into(map, step), &child));
-        if (child.type != VALUE_ABSENT) {
-            attributes[count++] = (Attribute){step.name, child};
-        }
-    }
-    *part = (Value){.type = count ? VALUE_MAP : VALUE_ABSENT, count, .attributes = attributes};
-    return true;
-}
-
-static bool project_list(Scope *scope, Projection paths, size_t depth, const Value *list,
-                         Value *part)
+static bool make_list(Scope *scope, const Attribute *children, uint32_t count, Value *list)
 {
     Value *elements;
-    TRY(elements = NEW(scope, Value, MIN(paths.count, list->count)));
-    uint32_t count = 0;
-    while (paths.count > 0) {
-        Projection branch = projection_take_branch(&paths, depth);
-        PathStep step = branch.paths->steps[depth];
-        Value child;
-        TRY(project(scope, branch, depth + 1, path_step_into(list, step), &child));
-        if (child.type != VALUE_ABSENT) {
-            elements[count++] = child;
-        }
+    TRY(elements = NEW(scope, Value, count));
+    for (size_t i = 0; i < count; i++) {
+        elements[i] = children[i].value;
     }
-    *part = (Value){.type = count ? VALUE_LIST : VALUE_ABSENT, count, .elements = elements};
+    *list = (Value){.type = VALUE_LIST, .count = count, .elements = elements};
     return true;
 }
 
@@ -146,18 +118,24 @@ static bool project_list(Scope *scope, Projection paths, size_t depth, const Val
  * VALUE_ABSENT if the remaining steps find nothing. */
 static bool project(Scope *scope, Projection paths, size_t depth, const Value *value, Value *part)
 {
-    *part = (Value){0};
-    if (!value) {
+    if (!value || paths.paths->count == depth) {
+        *part = value ? *value : (Value){0};
         return true;
     }
-    if (paths.paths->count == depth) {
-        *part = *value;
-        return true;
+    Attribute *children;
+    TRY(children = NEW(scope, Attribute, MIN(paths.count, value->count)));
+    uint32_t count = 0;
+    while (paths.count > 0) {
+        Projection branch = projection_take_branch(&paths, depth);
+        PathStep step = branch.paths->steps[depth];
+        Value child;
+        TRY(project(scope, branch, depth + 1, path_step_into(value, step), &child));
+        if (child.type != VALUE_ABSENT) {
+            children[count++] = (Attribute){step.name, child};
+        }
     }
-    if (value->type == VALUE_MAP) {
-        return project_map(scope, paths, depth, value, part);
-    }
-    return value->type != VALUE_LIST || project_list(scope, paths, depth, value, part);
+    *part = (Value){.type = count ? VALUE_MAP : VALUE_ABSENT, count, .attributes = children};
+    return count == 0 || value->type == VALUE_MAP || make_list(scope, children, count, part);
 }
 
 static bool project_attribute(Scope *scope, Projection branch, Record *item, Attribute *attribute)
