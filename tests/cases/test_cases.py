@@ -7,7 +7,7 @@ from replay import Mismatch, load_cases, match, run_case
 
 from support import ROOT
 
-CASES = [case for case in load_cases() if not case["name"].startswith("partiql-")]
+CASES = load_cases()
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
