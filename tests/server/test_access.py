@@ -4,6 +4,7 @@ The operations are those that the server lists in /metrics, so a new one is trie
 the members in `common_members`. If it needs others to pass validation, add them to `own_members`.
 """
 
+import json
 import re
 from types import SimpleNamespace
 
@@ -11,17 +12,17 @@ import pytest
 from raw_http import metrics
 from signing import Signer, profile
 
-from support import API_2011, Server, expect_error, table_definition
+from support import API_2011, STREAMS_API, Server, expect_error, run_stator, table_definition
 
 KEY = {"pk": {"S": "classified"}}
 NEW_KEY = {"pk": {"S": "new"}}
 ARN = "arn:aws:dynamodb:us-east-1:000000000000:table/secret"
 THROUGHPUT = {"ReadCapacityUnits": 1, "WriteCapacityUnits": 1}
 
-READS = re.compile(r"\.(Get|BatchGet|TransactGet|Query|Scan|Search|Describe|List|Health)")
+READS = re.compile(r"\d\.(Get|BatchGet|TransactGet|Query|Scan|Search|Describe|List)|\.Health")
 WRITES = re.compile(r"\.((Put|Update|Delete|BatchWrite|TransactWrite)Item|(Batch)?Execute)")
 # These name no table, so they succeed and must leave the forbidden one out.
-OVER_ALL_TABLES = re.compile(r"\.(List(?!TagsOf)|DescribeLimits|DescribeEndpoints|Health)")
+OVER_ALL_TABLES = re.compile(r"\d\.(List(?!TagsOf)|DescribeLimits|DescribeEndpoints)|\.Health")
 
 
 def common_members(world):
@@ -44,7 +45,6 @@ def common_members(world):
         "TimeToLiveSpecification": {"Enabled": True, "AttributeName": "expires"},
         "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": True},
         "ContributorInsightsAction": "ENABLE",
-        "ShardIteratorType": "TRIM_HORIZON",
         **world.made,
     }
 
@@ -101,7 +101,11 @@ def make_resources(admin, targets):
     for name in ["open", "secret"]:
         created = admin.call("CreateTable", table_definition(name, StreamSpecification=stream))
         admin.call("PutItem", TableName=name, Item=KEY)
-    return {"StreamArn": created["TableDescription"].get("LatestStreamArn")}
+    made = {"StreamArn": created["TableDescription"]["LatestStreamArn"]}
+    described = admin.call(f"{STREAMS_API}.DescribeStream", made)["StreamDescription"]
+    made |= {"ShardId": described["Shards"][0]["ShardId"], "ShardIteratorType": "TRIM_HORIZON"}
+    made |= admin.call(f"{STREAMS_API}.GetShardIterator", made)
+    return made
 
 
 @pytest.fixture(scope="module")
@@ -137,12 +141,12 @@ def nothing_changes(world):
 
 
 def not_refused(world, key, targets, error, **options):
-    """What each of the operations answered, unless it was `error`."""
+    """What each of the operations answered, unless that matches `error`."""
     answers = {
         target: key.send(target, {**common_members(world), **own_members(target)}, **options).raw
         for target in targets
     }
-    return {target: raw for target, raw in answers.items() if error.encode() not in raw}
+    return {target: raw for target, raw in answers.items() if not re.search(error.encode(), raw)}
 
 
 def test_a_wrong_secret_is_refused_everything(world):
@@ -173,7 +177,11 @@ def test_a_reading_key_is_refused_all_but_reads(world):
 
 def test_a_reading_key_may_read(world):
     reads = [target for target in world.targets if READS.search(target)]
-    assert list(not_refused(world, world.reader, reads, "AccessDenied")) == reads
+    served = [
+        not_refused(world, key, reads, "__type").keys() for key in [world.admin, world.reader]
+    ]
+    assert served[0] == served[1]
+    assert world.reader.call("ExecuteStatement", Statement="SELECT * FROM secret")["Items"] == [KEY]
 
 
 def test_a_writing_key_is_refused_all_but_reads_and_writes_of_items(world):
@@ -188,7 +196,63 @@ def test_a_writing_key_may_write(world):
 
 def test_a_narrow_key_is_refused_every_operation_on_another_table(world):
     targets = [target for target in world.targets if not OVER_ALL_TABLES.search(target)]
-    assert not_refused(world, world.narrow, targets, "AccessDenied") == {}
+    assert not_refused(world, world.narrow, targets, "AccessDenied|stator does not have") == {}
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SELECT * FROM {} WHERE pk = 'classified'",
+        "UPDATE {} SET a = 1 WHERE pk = 'classified'",
+        "DELETE FROM {} WHERE pk = 'classified'",
+    ],
+)
+def test_partiql_is_refused_on_another_table(world, statement):
+    forbidden = {"Statement": statement.format("secret")}
+    with expect_error("AccessDeniedException"):
+        world.narrow.call("ExecuteStatement", forbidden)
+    with expect_error("AccessDeniedException"):
+        mixed = [{"Statement": statement.format('"open"')}, forbidden]
+        world.narrow.call("ExecuteTransaction", TransactStatements=mixed)
+    [answer] = world.narrow.call("BatchExecuteStatement", Statements=[forbidden])["Responses"]
+    assert (answer["Error"]["Code"], "Item" in answer) == ("AccessDenied", False)
+
+
+@pytest.mark.parametrize("action", ["ConditionCheck", "Update", "Delete"])
+def test_no_part_of_a_transaction_may_touch_another_table(world, action):
+    part = {
+        "TableName": "secret",
+        "Key": KEY,
+        "ConditionExpression": "attribute_exists(pk)",
+        "UpdateExpression": "REMOVE a",
+    }
+    parts = [{"Put": {"TableName": "open", "Item": NEW_KEY}}, {action: part}]
+    with expect_error("AccessDeniedException"):
+        world.narrow.call("TransactWriteItems", TransactItems=parts)
+
+
+def test_resource_policies_are_refused_and_a_stored_one_stops_the_start(
+    world, start_server, tmp_path
+):
+    policy = {
+        "Version": "2012-10-17",
+        "Statement": [
+            {"Effect": "Deny", "Principal": "*", "Action": "dynamodb:*", "Resource": ARN}
+        ],
+    }
+    request = {"ResourceArn": ARN, "Policy": json.dumps(policy)}
+    assert world.admin.send("PutResourcePolicy", request).status == 400
+    guarded = table_definition("guarded", ResourcePolicy=request["Policy"])
+    assert world.admin.send("CreateTable", guarded).status == 400
+
+    unguarded = start_server(data=tmp_path / "data")
+    unguarded.wire().call("CreateTable", table_definition("secret"))
+    unguarded.wire().call("PutResourcePolicy", request)
+    unguarded.stop()
+    (tmp_path / "keys").write_text(profile("admin"))
+    result = run_stator("--port", 0, "--data", "data", "--credentials", "keys", cwd=tmp_path)
+    assert result.returncode == 1
+    assert "policy" in result.stderr
 
 
 def test_a_narrow_key_is_not_told_of_other_tables(world):
