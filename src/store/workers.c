@@ -4,24 +4,49 @@
 
 #include <signal.h>
 
+struct Sleeper {
+    pthread_cond_t woken;
+    bool is_woken;
+    Sleeper *next;
+};
+
 void workers_init(Workers *workers, WorkerOptions options)
 {
     *workers = (Workers){
         .options = options,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
     };
+}
+
+static void sleep_until_woken(Workers *workers)
+{
+    Sleeper self = {PTHREAD_COND_INITIALIZER, false, workers->sleepers};
+    workers->sleepers = &self;
+    while (!self.is_woken) {
+        pthread_cond_wait(&self.woken, &workers->lock);
+    }
+    pthread_cond_destroy(&self.woken);
+}
+
+/* False if none is asleep. */
+static bool wake_one(Workers *workers)
+{
+    Sleeper *sleeper = workers->sleepers;
+    if (sleeper) {
+        workers->sleepers = sleeper->next;
+        sleeper->is_woken = true;
+        pthread_cond_signal(&sleeper->woken);
+    }
+    return sleeper;
 }
 
 /* Waits for tasks. NULL once the pool has stopped and none are left. */
 static StoreTask *take_group(Workers *workers)
 {
     pthread_mutex_lock(&workers->lock);
-    workers->idle++;
     while (!workers->first && !workers->stopping) {
-        pthread_cond_wait(&workers->changed, &workers->lock);
+        sleep_until_woken(workers);
     }
-    workers->idle--;
     StoreTask *group = workers->first;
     StoreTask **end = &group;
     for (size_t taken = 0; *end && taken < workers->options.max_group; taken++) {
@@ -67,7 +92,7 @@ static bool enqueue(Workers *workers, StoreTask *task)
     if (workers->stopping) {
         return fail(task->scope, ERROR_UNAVAILABLE, "The server is shutting down");
     }
-    if (workers->queued >= workers->idle && workers->thread_count < workers->options.max_threads) {
+    if (!wake_one(workers) && workers->thread_count < workers->options.max_threads) {
         start_thread(workers);
     }
     if (workers->queued >= STORE_MAX_QUEUED_TASKS || workers->thread_count == 0) {
@@ -85,7 +110,6 @@ bool workers_submit(Workers *workers, StoreTask *task)
     task->succeeded = false;
     pthread_mutex_lock(&workers->lock);
     bool is_queued = enqueue(workers, task);
-    pthread_cond_signal(&workers->changed);
     pthread_mutex_unlock(&workers->lock);
     return !is_queued;
 }
@@ -102,7 +126,8 @@ void workers_stop(Workers *workers)
 {
     pthread_mutex_lock(&workers->lock);
     workers->stopping = true;
-    pthread_cond_broadcast(&workers->changed);
+    while (wake_one(workers)) {
+    }
     pthread_mutex_unlock(&workers->lock);
     for (size_t i = 0; i < workers->thread_count; i++) {
         pthread_join(workers->threads[i], NULL);

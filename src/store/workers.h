@@ -18,14 +18,15 @@ typedef struct {
     size_t max_group; /* How many waiting tasks one call of `work` may get. */
 } WorkerOptions;
 
+typedef struct Sleeper Sleeper;
+
 typedef struct {
     WorkerOptions options;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
     StoreTask *first;
     StoreTask *last;
     size_t queued;
-    size_t idle;
+    Sleeper *sleepers; /* The latest first: its caches are the warmest. */
     size_t thread_count;
     pthread_t threads[MAX_WORKERS];
     bool stopping;

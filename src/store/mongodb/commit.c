@@ -206,7 +206,8 @@ bool attempt_commit(Attempt *attempt, bool function_succeeded)
         attempt->new_version = 0;
     }
     if (writes == 0 && reads <= 1) {
-        return (!last_read || confirm_read(attempt, last_read)) && scans_confirm(attempt);
+        return (!last_read || confirm_read(attempt, last_read)) && scans_confirm(attempt) &&
+               fence_confirm(attempt);
     }
     return may_swap(attempt) ? swap(attempt, first_touch(attempt)) : transact(attempt);
 }

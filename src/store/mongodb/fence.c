@@ -20,11 +20,11 @@ static bool version_in(Attempt *attempt, const bson_t *schema, uint64_t *version
     return *version || fail(attempt->base.scope, ERROR_DAMAGED, "The store has been removed");
 }
 
-static bool read_version(Attempt *attempt, uint64_t *version)
+static bool read_version(Attempt *attempt, ReadLevel level, uint64_t *version)
 {
     OWNED bson_t *filter = filter_of_address(SCHEMA_ADDRESS);
     OWNED bson_t *schema = NULL;
-    TRY(command_find_one(attempt, (Find){filter, .level = READ_LINEARIZABLE}, &schema));
+    TRY(command_find_one(attempt, (Find){filter, .level = level}, &schema));
     return version_in(attempt, schema, version);
 }
 
@@ -71,7 +71,10 @@ bool fence_view(Attempt *attempt)
         attempt->view = shared;
         return true;
     }
-    return read_version(attempt, &attempt->view.version);
+    /* A write's version is checked when it ends. */
+    bool may_be_old = attempt->base.writes || attempt->consistency == STORE_EACH_RECENT;
+    return read_version(attempt, may_be_old ? READ_MAJORITY : READ_LINEARIZABLE,
+                        &attempt->view.version);
 }
 
 bool fence_is_frozen(const Attempt *attempt)
@@ -82,7 +85,7 @@ bool fence_is_frozen(const Attempt *attempt)
 bool fence_confirm(Attempt *attempt)
 {
     uint64_t version = attempt->view.version;
-    TRY(fence_is_frozen(attempt) || read_version(attempt, &version));
+    TRY(!version || fence_is_frozen(attempt) || read_version(attempt, READ_LINEARIZABLE, &version));
     return version == attempt->view.version || attempt_conflicts(attempt);
 }
 

@@ -24,7 +24,7 @@ MUST_USE bool fence_view(Attempt *attempt);
 /* True if the schema is frozen, by the attempt's view. */
 bool fence_is_frozen(const Attempt *attempt);
 
-/* A conflict if the schema has changed since the attempt's view. */
+/* A conflict if the schema has changed since the attempt's view, if it has one. */
 MUST_USE bool fence_confirm(Attempt *attempt);
 
 /* Stops every other write that depends on the schema. A conflict while it is too early. */
