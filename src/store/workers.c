@@ -2,11 +2,11 @@
 
 #include "store/engine.h"
 
+#include <semaphore.h>
 #include <signal.h>
 
 struct Sleeper {
-    pthread_cond_t woken;
-    bool is_woken;
+    sem_t woken;
     Sleeper *next;
 };
 
@@ -18,26 +18,27 @@ void workers_init(Workers *workers, WorkerOptions options)
     };
 }
 
+/* Lets go of the lock meanwhile. */
 static void sleep_until_woken(Workers *workers)
 {
-    Sleeper self = {PTHREAD_COND_INITIALIZER, false, workers->sleepers};
+    Sleeper self = {.next = workers->sleepers};
+    sem_init(&self.woken, 0, 0);
     workers->sleepers = &self;
-    while (!self.is_woken) {
-        pthread_cond_wait(&self.woken, &workers->lock);
+    pthread_mutex_unlock(&workers->lock);
+    while (sem_wait(&self.woken) != 0) {
     }
-    pthread_cond_destroy(&self.woken);
+    sem_destroy(&self.woken);
+    pthread_mutex_lock(&workers->lock);
 }
 
-/* False if none is asleep. */
-static bool wake_one(Workers *workers)
+/* In that order, so that the sleeper does not wake only to wait for the lock. False if none was
+ * asleep. */
+static bool unlock_and_wake_one(Workers *workers)
 {
     Sleeper *sleeper = workers->sleepers;
-    if (sleeper) {
-        workers->sleepers = sleeper->next;
-        sleeper->is_woken = true;
-        pthread_cond_signal(&sleeper->woken);
-    }
-    return sleeper;
+    workers->sleepers = sleeper ? sleeper->next : NULL;
+    pthread_mutex_unlock(&workers->lock);
+    return sleeper && sem_post(&sleeper->woken) == 0;
 }
 
 /* Waits for tasks. NULL once the pool has stopped and none are left. */
@@ -92,7 +93,7 @@ static bool enqueue(Workers *workers, StoreTask *task)
     if (workers->stopping) {
         return fail(task->scope, ERROR_UNAVAILABLE, "The server is shutting down");
     }
-    if (!wake_one(workers) && workers->thread_count < workers->options.max_threads) {
+    if (!workers->sleepers && workers->thread_count < workers->options.max_threads) {
         start_thread(workers);
     }
     if (workers->queued >= STORE_MAX_QUEUED_TASKS || workers->thread_count == 0) {
@@ -110,7 +111,7 @@ bool workers_submit(Workers *workers, StoreTask *task)
     task->succeeded = false;
     pthread_mutex_lock(&workers->lock);
     bool is_queued = enqueue(workers, task);
-    pthread_mutex_unlock(&workers->lock);
+    unlock_and_wake_one(workers);
     return !is_queued;
 }
 
@@ -126,9 +127,9 @@ void workers_stop(Workers *workers)
 {
     pthread_mutex_lock(&workers->lock);
     workers->stopping = true;
-    while (wake_one(workers)) {
+    while (unlock_and_wake_one(workers)) {
+        pthread_mutex_lock(&workers->lock);
     }
-    pthread_mutex_unlock(&workers->lock);
     for (size_t i = 0; i < workers->thread_count; i++) {
         pthread_join(workers->threads[i], NULL);
     }
