@@ -1,8 +1,10 @@
 """`stator backup` and `stator migrate` on data directories."""
 
 import itertools
+import shutil
+import subprocess
 
-from support import Tables, run_stator, workers
+from support import BINARY, Tables, run_stator, workers
 
 
 def test_a_backup_under_load_holds_one_moment(start_server, tmp_path):
@@ -43,3 +45,10 @@ def test_a_copy_needs_a_source_and_overwrites_nothing(start_server, tmp_path):
             result = run_stator(*command, destination)
             assert result.returncode == 1 and "holds data already" in result.stderr
     assert start_server(data=other).wire().call("ListTables")["TableNames"] == [table]
+
+
+def test_a_program_without_the_mongodb_module_says_what_to_install(tmp_path):
+    alone = shutil.copy(BINARY, tmp_path)
+    command = [alone, "migrate", "--from", "mongodb://127.0.0.1:1/x", "--to", tmp_path / "new"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 1 and "libmongoc-dev" in result.stderr

@@ -96,6 +96,7 @@ struct StoreTask {
     bool succeeded;                /* Out. */
     StoreTask *next;               /* The engine's. */
     StoreConsistency consistency;
+    Time submitted; /* The engine's. */
 };
 
 /* True if the task is done already. Otherwise `done` is called when it is. */

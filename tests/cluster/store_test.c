@@ -209,3 +209,54 @@ TEST(a_lease_has_one_holder_until_it_lapses)
     assert_false(gets_lease(scope, servers.stores[0], HOUR));
     close_servers(servers);
 }
+
+#define NEW_TALLIES 100
+
+static bool count_one(StoreTransaction *transaction, void *name)
+{
+    return store_add_to_tally(transaction, *(StoreKey *)name, (Tally){1, 0});
+}
+
+typedef struct {
+    Store *store;
+    pthread_barrier_t *together;
+} Counter;
+
+static void *count_each_once(void *context)
+{
+    const Counter *counter = context;
+    for (size_t i = 0; i < NEW_TALLIES; i++) {
+        Scope scope = {0};
+        pthread_barrier_wait(counter->together);
+        in_store(&scope, counter->store, STORE_WRITE, count_one, &(StoreKey){.space = 1000 + i});
+        scope_free(&scope);
+    }
+    return NULL;
+}
+
+static bool sum_counts(StoreTransaction *transaction, void *sum)
+{
+    *(int64_t *)sum = 0;
+    for (size_t i = 0; i < NEW_TALLIES; i++) {
+        Tally tally;
+        TRY(store_get_tally(transaction, (StoreKey){.space = 1000 + i}, &tally));
+        *(int64_t *)sum += tally.count;
+    }
+    return true;
+}
+
+TEST(two_servers_that_start_a_tally_at_once_both_count)
+{
+    Servers servers = open_servers(scope);
+    pthread_barrier_t together;
+    pthread_barrier_init(&together, NULL, 2);
+    pthread_t thread;
+    Counter other = {servers.stores[1], &together};
+    assert_int_equal(pthread_create(&thread, NULL, count_each_once, &other), 0);
+    count_each_once(&(Counter){servers.stores[0], &together});
+    pthread_join(thread, NULL);
+    int64_t sum;
+    MUST(scope, in_store(scope, servers.stores[0], STORE_READ, sum_counts, &sum));
+    assert_int_equal(sum, 2 * NEW_TALLIES);
+    close_servers(servers);
+}

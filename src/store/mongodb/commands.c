@@ -164,17 +164,21 @@ bool command_choose_moment(Attempt *attempt)
     return attempt->moment_seconds || attempt_fails(attempt, &error);
 }
 
+/* `nested` borrows from the field's document. */
+static bool open_nested(const bson_iter_t *field, bson_t *nested)
+{
+    uint32_t length;
+    const uint8_t *bytes;
+    bson_iter_document(field, &length, &bytes);
+    return bytes && bson_init_static(nested, bytes, length);
+}
+
 static void keep_modified(const bson_t *reply, bson_t *kept)
 {
     bson_iter_t field;
-    if (bson_iter_init_find(&field, reply, "value") && BSON_ITER_HOLDS_DOCUMENT(&field)) {
-        uint32_t length;
-        const uint8_t *bytes;
-        bson_t value;
-        bson_iter_document(&field, &length, &bytes);
-        if (bson_init_static(&value, bytes, length)) {
-            bson_concat(kept, &value);
-        }
+    bson_t value;
+    if (bson_iter_init_find(&field, reply, "value") && open_nested(&field, &value)) {
+        bson_concat(kept, &value);
     }
 }
 
@@ -243,12 +247,30 @@ void batch_delete_one(Batch *batch, const bson_t *filter)
     BSON_ASSERT(mongoc_bulk_operation_remove_one_with_opts(bulk_of(batch), filter, options, NULL));
 }
 
+static void note_outrun(const bson_t *reply, Buffer *outrun)
+{
+    bson_iter_t errors;
+    bson_iter_t each;
+    if (!bson_iter_init_find(&errors, reply, "writeErrors") || !bson_iter_recurse(&errors, &each)) {
+        return;
+    }
+    for (bson_t error; bson_iter_next(&each) && open_nested(&each, &error);) {
+        if (document_number(&error, "code") == CODE_DUPLICATE_KEY) {
+            size_t position = (size_t)document_number(&error, "index");
+            BUFFER_PUSH(outrun, position);
+        }
+    }
+}
+
 static bool batch_run(Batch *batch)
 {
     bson_t reply;
     bson_error_t error;
     bool succeeded = mongoc_bulk_operation_execute(batch->bulk, &reply, &error);
     int64_t updated = document_number(&reply, "nMatched") + document_number(&reply, "nUpserted");
+    if (batch->outrun) {
+        note_outrun(&reply, batch->outrun);
+    }
     bson_destroy(&reply);
     if (!succeeded) {
         return attempt_fails(batch->attempt, &error);

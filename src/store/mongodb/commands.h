@@ -47,6 +47,7 @@ typedef struct {
     mongoc_bulk_operation_t *bulk;
     int64_t updates;
     bool has_missed; /* Out: an update neither matched nor inserted, which is a conflict. */
+    Buffer *outrun;  /* If set, gets the position, a size_t, of each upsert that another beat. */
 } Batch;
 
 void batch_update(Batch *batch, const bson_t *filter, const bson_t *update, bool upsert);

@@ -17,6 +17,7 @@ static MongodbStore *mongodb_store(Store *store)
 static bool submit(Store *base, StoreTask *task)
 {
     MongodbStore *store = mongodb_store(base);
+    task->submitted = clock_monotonic();
     return workers_submit(task->mode == STORE_WRITE ? &store->writers : &store->readers, task);
 }
 

@@ -71,14 +71,24 @@ void tallies_queue(Attempt *attempt)
     pthread_mutex_unlock(&attempt->store->lock);
 }
 
-static bool add_sums(Batch *batch, TallyChange *changes, size_t count)
+/* Leaves one change for each name, and returns how many that is. */
+static size_t sum_by_name(TallyChange *changes, size_t count)
 {
     qsort(changes, count, sizeof *changes, compare_changes);
-    for (size_t i = 0; i < count; i++) {
-        if (i + 1 < count && compare_changes(&changes[i], &changes[i + 1]) == 0) {
-            add(&changes[i + 1].change, changes[i].change);
-            continue;
+    size_t last = 0;
+    for (size_t i = 1; i < count; i++) {
+        if (compare_changes(&changes[last], &changes[i]) == 0) {
+            add(&changes[last].change, changes[i].change);
+        } else {
+            changes[++last] = changes[i];
         }
+    }
+    return last + 1;
+}
+
+static bool add_increments(Batch *batch, const TallyChange *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
         Address address;
         TRY(address_of(batch->attempt->base.scope, KIND_TALLY, name_of(&changes[i]), &address));
         OWNED bson_t *filter = filter_of_address(address);
@@ -87,6 +97,22 @@ static bool add_sums(Batch *batch, TallyChange *changes, size_t count)
         batch_update(batch, filter, update, true);
     }
     return true;
+}
+
+/* Of two flushes that both create a tally, one is refused and goes again. */
+static bool send_changes(Attempt *attempt, const TallyChange *changes, size_t count)
+{
+    Buffer outrun = buffer_in(attempt->base.scope);
+    Batch first = {attempt, .outrun = &outrun};
+    if (batch_finish(&first, add_increments(&first, changes, count))) {
+        return true;
+    }
+    Batch second = {.attempt = attempt};
+    bool is_added = outrun.length > 0;
+    for (size_t i = 0; is_added && i < BUFFER_COUNT(&outrun, size_t); i++) {
+        is_added = add_increments(&second, &changes[BUFFER_ELEMENTS(&outrun, size_t)[i]], 1);
+    }
+    return batch_finish(&second, is_added);
 }
 
 void tallies_flush(Attempt *attempt, bool at_once)
@@ -105,10 +131,9 @@ void tallies_flush(Attempt *attempt, bool at_once)
     }
     pthread_mutex_unlock(&store->lock);
 
-    Batch batch = {.attempt = attempt};
-    if (changes.length &&
-        !batch_finish(&batch, add_sums(&batch, BUFFER_ELEMENTS(&changes, TallyChange),
-                                       BUFFER_COUNT(&changes, TallyChange)))) {
+    TallyChange *list = BUFFER_ELEMENTS(&changes, TallyChange);
+    size_t count = BUFFER_COUNT(&changes, TallyChange);
+    if (count && !send_changes(attempt, list, sum_by_name(list, count))) {
         log_line(LOG_WARNING, "counts of items and bytes may have missed some recent writes");
     }
     scope_free(&memory);

@@ -11,6 +11,9 @@
 #define FAULT_PATIENCE (5 * SECOND)
 #define MAX_FAULTS 8
 
+/* Behind workers that are all stuck, a queue is better refused than served late. */
+#define QUEUE_PATIENCE (5 * SECOND)
+
 #define SHORTEST_PAUSE (2 * MILLISECOND)
 #define LONGEST_PAUSE (100 * MILLISECOND)
 
@@ -112,6 +115,9 @@ static bool try_task(Attempt *attempt, StoreTask *task, bool should_close)
 static bool run_until_settled(MongodbStore *store, Connection *connection, StoreTask *task)
 {
     Time start = clock_monotonic();
+    if (start - task->submitted > QUEUE_PATIENCE) {
+        return fail(task->scope, ERROR_UNAVAILABLE, "The store is not keeping up");
+    }
     Time pause = SHORTEST_PAUSE;
     bool should_close = false;
     bool missed_deadline = false;
