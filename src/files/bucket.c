@@ -56,12 +56,20 @@ static bool is_file_name(Slice part)
            !slice_equals(part, SLICE(".."));
 }
 
+static bool check_length(Scope *scope, Slice key)
+{
+    return key.length <= KEY_MAX_LENGTH ||
+           invalid(scope, "An object's key, with its prefix, may hold at most %d bytes",
+                   KEY_MAX_LENGTH);
+}
+
 bool bucket_check(Scope *scope, BucketFolder bucket, Slice prefix)
 {
     if (!bucket.directory) {
         return invalid(scope, "stator keeps buckets as folders, and this server has no directory "
                               "for them. Start it with --bucket-dir DIR.");
     }
+    TRY(check_length(scope, prefix));
     bool fits = is_file_name(bucket.name);
     while (fits && prefix.length > 0) {
         fits = is_file_name(slice_take_until(&prefix, '/'));
@@ -183,8 +191,6 @@ static bool replace(Scope *scope, const Place *place, Slice key, Slice bytes)
 bool bucket_put(Scope *scope, BucketFolder bucket, Slice key, Slice bytes)
 {
     Place place;
-    TRY(key.length <= KEY_MAX_LENGTH ||
-        invalid(scope, "An object's key may hold at most %d bytes", KEY_MAX_LENGTH));
     TRY(open_place(scope, bucket, key, true, &place));
     bool written = replace(scope, &place, key, bytes);
     close_place(&place);
@@ -225,8 +231,7 @@ static bool list_entry(Buffer *objects, int folder, Slice path, Slice name)
     BucketObject object = {.size = status.st_size};
     TRY(scope_format(scope, &object.key, "%.*s%s%s", SLICE_FORMAT(path), name.data,
                      is_folder ? "/" : ""));
-    TRY(object.key.length <= KEY_MAX_LENGTH ||
-        invalid(scope, "An object's key may hold at most %d bytes", KEY_MAX_LENGTH));
+    TRY(check_length(scope, object.key));
     if (S_ISREG(status.st_mode)) {
         BUFFER_PUSH(objects, object);
     }

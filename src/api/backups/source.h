@@ -1,7 +1,7 @@
 /* source.h: finding what a backup, a restore or an export starts from, in this family's words. */
 #pragma once
-#include "api/call.h"
-#include "db/table.h"
+#include "api/arn.h"
+#include "db/backup.h"
 
 #define INVALID_REQUEST "Invalid Request: "
 
@@ -9,6 +9,17 @@
 MUST_USE bool find_source_table(Transaction *transaction, Slice given, const Table **table);
 
 MUST_USE bool check_recovery_is_on(Scope *scope, const Table *table);
+
+extern const Shape copy_arn_shape; /* Of a backup or an export. */
+
+/* By the request's BackupArn. */
+MUST_USE bool find_backup(Call *call, Transaction *transaction, const Backup **backup);
+
+/* Fails while the backup is being made or restored. */
+MUST_USE bool check_backup_is_free(Call *call, Transaction *transaction, const Backup *backup);
+
+/* Parses the ARN of a backup or an export, or of a table if `kind` is empty. */
+MUST_USE bool arn_parse_kind(Slice text, const char *kind, Arn *arn);
 
 /* A time as a request gives it, in seconds. */
 Time time_of(const Json *json, Time otherwise);
