@@ -28,15 +28,17 @@ static bool decode(Call *call, Json *body)
     const Operation *operation = call->operation;
     call->body = body;
     call->mode = operation->mode;
-    if (shape_check(call->scope, operation->input, body, false) &&
+    call->wording = operation->input->wording;
+    if (shape_check(call->scope, operation->input, body) &&
         (!operation->decode || operation->decode(call))) {
         return true;
     }
     ErrorType type = call->scope->error.type;
     TRY(type == ERROR_VALIDATION || type == ERROR_SERIALIZATION);
-    TRY(shape_check(call->scope, operation->input, body, true));
+    TRY(shape_examine(call->scope, operation->input, body, &call->wording));
     return !operation->decode || operation->decode(call) ||
-           (operation->counts_its_fault && invalid_within(call->scope, ONE_FAULT));
+           (operation->counts_its_fault && call->wording == WORDING_CURRENT &&
+            invalid_within(call->scope, ONE_FAULT));
 }
 
 static bool prepare(Call *call)

@@ -62,8 +62,8 @@ static void check_choice(Walk *walk, const Place *place, const Shape *shape, con
     for (size_t i = 0; shape->choices[i]; i++) {
         buffer_format(&list, "%s%s", i ? ", " : "", shape->choices[i]);
     }
-    faults_add(&walk->faults, place, shape, json, shape->wording,
-               "Member must satisfy enum value set: [%.*s]", SLICE_FORMAT(buffer_slice(&list)));
+    faults_add(&walk->faults, place, shape, json, shape->wording, ONE_OF "[%.*s]",
+               SLICE_FORMAT(buffer_slice(&list)));
 }
 
 static Slice constrained_text(const Shape *shape, Slice text)
@@ -87,14 +87,10 @@ static void check_string(Walk *walk, const Place *place, const Shape *shape, con
         }
         wording = WORDING_ALONE;
     }
-    bool mismatches = shape->pattern && !shape->pattern->matches(text);
-    if (mismatches && wording == WORDING_OLDER) {
-        faults_add(&walk->faults, place, shape, json, wording, MATCHING, shape->pattern->text);
-    }
     if (shape->minimum.set || shape->maximum.set) {
         check_bounds(walk, place, shape, json, wording, (int64_t)slice_count_code_points(text));
     }
-    if (mismatches && wording != WORDING_OLDER) {
+    if (shape->pattern && !shape->pattern->matches(text)) {
         faults_add(&walk->faults, place, shape, json, wording, MATCHING, shape->pattern->text);
     }
 }
@@ -109,6 +105,18 @@ static void check_map_key(Walk *walk, const Place *place, const Shape *map, cons
         faults_add(&walk->faults, place, map, json, WORDING_OLDER,
                    "Map keys must satisfy constraint: [" AT_MOST ", " AT_LEAST ", " MATCHING "]",
                    "length", key->maximum.value, "length", key->minimum.value, key->pattern->text);
+    }
+}
+
+/* A list that is a map's value has its length reported as the map's fault. */
+static void check_map_value(Walk *walk, const Place *place, const Shape *map, const Json *json,
+                            const Json *entry)
+{
+    const Shape *list = map->element;
+    if (is_below(list, entry->count) || is_above(list, entry->count)) {
+        faults_add(&walk->faults, place, map, json, WORDING_OLDER,
+                   "Map value must satisfy constraint: [" AT_MOST ", " AT_LEAST "]", "length",
+                   list->maximum.value, "length", list->minimum.value);
     }
 }
 
@@ -191,6 +199,7 @@ static bool check_structure(Walk *walk, const Place *place, const Shape *shape, 
         }
     }
     relink(json, found, count);
+    walk->faults.only_older |= shape->holds_values && json->count != 1;
     return true;
 }
 
@@ -215,6 +224,9 @@ static bool check_map(Walk *walk, const Place *place, const Shape *shape, Json *
             check_map_key(walk, place, shape, json, entry->name);
         }
         TRY(check(walk, &inner, shape->element, SHAPE_MAP, entry));
+        if (shape->element->kind == SHAPE_LIST) {
+            check_map_value(walk, place, shape, json, entry);
+        }
     }
     return true;
 }
@@ -234,7 +246,9 @@ static bool check(Walk *walk, const Place *place, const Shape *shape, ShapeKind 
         check_bounds(walk, place, shape, json, shape->wording, json_integer(json, 0));
         return true;
     case SHAPE_LIST:
-        check_bounds(walk, place, shape, json, shape->wording, json->count);
+        if (holder != SHAPE_MAP) {
+            check_bounds(walk, place, shape, json, shape->wording, json->count);
+        }
         return check_list(walk, place, shape, json);
     case SHAPE_MAP:
         TRY(tidy_map(walk->scope, json));
@@ -247,14 +261,28 @@ static bool check(Walk *walk, const Place *place, const Shape *shape, ShapeKind 
     }
 }
 
-bool shape_check(Scope *scope, const Shape *shape, Json *json, bool thorough)
+static bool check_request(Walk *walk, const Shape *shape, Json *json)
 {
-    Walk walk = {scope, thorough,
-                 .faults = {scope, .listed = buffer_in(scope), .alone = buffer_in(scope)}};
-    TRY(check(&walk, NULL, shape, SHAPE_STRUCTURE, json));
-    if (walk.missing_parameter.data) {
+    Scope *scope = walk->scope;
+    walk->faults = (Faults){scope, .listed = buffer_in(scope), .alone = buffer_in(scope)};
+    TRY(check(walk, NULL, shape, SHAPE_STRUCTURE, json));
+    if (walk->missing_parameter.data) {
         return invalid(scope, "The parameter '%s' is required but was not present in the request",
-                       walk.missing_parameter.data);
+                       walk->missing_parameter.data);
     }
-    return faults_report(&walk.faults);
+    return faults_report(&walk->faults);
+}
+
+bool shape_check(Scope *scope, const Shape *shape, Json *json)
+{
+    Walk walk = {.scope = scope};
+    return check_request(&walk, shape, json);
+}
+
+bool shape_examine(Scope *scope, const Shape *shape, Json *json, Wording *wording)
+{
+    Walk walk = {scope, .thorough = true};
+    TRY(check_request(&walk, shape, json));
+    *wording = walk.faults.only_older ? WORDING_OLDER : shape->wording;
+    return true;
 }

@@ -15,7 +15,8 @@ typedef enum {
 } ShapeKind;
 
 /* AWS has two validators. The current one words some faults its own way, but leaves a request
- * that lacks a required member to the older one. */
+ * that lacks a required member, or holds a malformed attribute value, to the older one. On an
+ * operation's input, WORDING_CURRENT says that the current one reads its attribute values. */
 typedef enum {
     WORDING_OLDER,  /* Listed with the request's other faults, each echoing its value. */
     WORDING_ALONE,  /* The same words, but only the first such fault is reported. */
@@ -53,7 +54,8 @@ struct Shape {
     Wording wording;
     Bound minimum;
     Bound maximum;
-    const char *const *choices; /* Ends with NULL. In the order that errors list them. */
+    const char *const *choices;  /* Ends with NULL. In the order that errors list them. */
+    const char *current_choices; /* If set, the current validator reports a wrong choice so. */
     const Pattern *pattern;
     bool accepts_table_arn; /* The constraints then apply to the name within. */
     bool accepts_number;    /* A string that may come without quotes. */
@@ -74,6 +76,9 @@ struct Shape {
 /* Shapes as initializers. With (const Shape) before one, it can stand where it is used. */
 #define STRUCTURE(model_name, ...) \
     {.kind = SHAPE_STRUCTURE, .name = (model_name), .members = MEMBERS(__VA_ARGS__)}
+#define CURRENT_STRUCTURE(model_name, ...) \
+    {.kind = SHAPE_STRUCTURE, .name = (model_name), .wording = WORDING_CURRENT, \
+     .members = MEMBERS(__VA_ARGS__)}
 #define ENUMERATION(...) {.kind = SHAPE_STRING, .choices = CHOICES(__VA_ARGS__)}
 #define TEXT(least, most) {.kind = SHAPE_STRING, .minimum = AT(least), .maximum = AT(most)}
 #define LIST_OF(...) {.kind = SHAPE_LIST, .element = __VA_ARGS__}
@@ -82,8 +87,11 @@ struct Shape {
 
 /* Checks `json` and tidies it, so that decoders can trust it: null, unknown and repeated members
  * go, and booleans that came as strings become booleans. Wrong types come first, as
- * ERROR_SERIALIZATION. Only a `thorough` check looks inside attribute values. */
-MUST_USE bool shape_check(Scope *scope, const Shape *shape, Json *json, bool thorough);
+ * ERROR_SERIALIZATION. Does not look inside attribute values. */
+MUST_USE bool shape_check(Scope *scope, const Shape *shape, Json *json);
+
+/* The same, inside attribute values too. Says which validator AWS would go on with. */
+MUST_USE bool shape_examine(Scope *scope, const Shape *shape, Json *json, Wording *wording);
 
 /* The position of a checked string among `choices`, which end with NULL. */
 int choice_of(const Json *json, const char *const *choices, int otherwise);

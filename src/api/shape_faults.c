@@ -61,10 +61,6 @@ static void append_value(Buffer *out, const Shape *shape, const Json *json)
 static void append_opening(Buffer *out, const Place *place, const Shape *shape, const Json *json,
                            Wording wording)
 {
-    if (wording == WORDING_CURRENT && shape->choices) {
-        buffer_append_text(out, "Failed to satisfy constraint: ");
-        return;
-    }
     buffer_append_text(out, "Value ");
     if (wording != WORDING_CURRENT && json) {
         buffer_append_byte(out, '\'');
@@ -82,8 +78,11 @@ void faults_add(Faults *faults, const Place *place, const Shape *shape, const Js
                 Wording wording, const char *rule, ...)
 {
     va_list arguments;
-    faults->lacks_member |= !json;
-    if (wording != WORDING_OLDER && faults->alone.length == 0) {
+    faults->only_older |= !json;
+    if (shape->current_choices && faults->alone.length == 0) {
+        buffer_format(&faults->alone, "Failed to satisfy constraint: " ONE_OF "%s",
+                      shape->current_choices);
+    } else if (wording != WORDING_OLDER && faults->alone.length == 0) {
         append_opening(&faults->alone, place, shape, json, wording);
         va_start(arguments, rule);
         buffer_format_list(&faults->alone, rule, arguments);
@@ -103,7 +102,7 @@ bool faults_report(Faults *faults)
     if (faults->count == 0) {
         return true;
     }
-    bool alone = faults->alone.length > 0 && !faults->lacks_member;
+    bool alone = faults->alone.length > 0 && !faults->only_older;
     size_t count = alone ? 1 : faults->count;
     Slice text;
     TRY(buffer_finish(alone ? &faults->alone : &faults->listed, &text));

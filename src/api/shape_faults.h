@@ -3,6 +3,8 @@
 #include "api/shape.h"
 #include "base/buffer.h"
 
+#define ONE_OF "Member must satisfy enum value set: "
+
 /* A place in a request. Exactly one of `member`, `key` and `position` is set. */
 typedef struct Place Place;
 struct Place {
@@ -17,7 +19,7 @@ typedef struct {
     size_t count;
     Buffer listed;
     Buffer alone;
-    bool lacks_member;
+    bool only_older; /* The request is one that the current validator passes on. */
 } Faults;
 
 /* `json` is NULL for a member that is missing. `rule` follows "failed to satisfy constraint: ". */

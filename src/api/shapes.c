@@ -22,7 +22,7 @@ static const Shape blob_shape = {.kind = SHAPE_BLOB};
 
 #define NAME .kind = SHAPE_STRING, .minimum = AT(3), .maximum = AT(255), .pattern = &name_pattern
 const Shape name_shape = {NAME};
-const Shape table_name_shape = {NAME, .accepts_table_arn = true, .wording = WORDING_ALONE};
+const Shape table_name_shape = {NAME, .accepts_table_arn = true};
 const Shape item_table_name_shape = {NAME, .accepts_table_arn = true, .wording = WORDING_CURRENT};
 
 static const Shape strings_shape = LIST_OF(&string_shape);

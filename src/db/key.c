@@ -111,6 +111,17 @@ bool key_of_item(Scope *scope, const Table *table, Record *item, Slice *bytes)
            key_encode_item(scope, table, &values, bytes);
 }
 
+bool key_check_index_type(Scope *scope, const Index *index, const KeyAttribute *attribute,
+                          ValueType type)
+{
+    return type == attribute->type ||
+           invalid(scope,
+                   INVALID_PARAMETER
+                   "Type mismatch for Index Key %.*s Expected: %s Actual: %s IndexName: %.*s",
+                   SLICE_FORMAT(attribute->name), value_type_name(attribute->type),
+                   value_type_name(type), SLICE_FORMAT(index->name));
+}
+
 bool key_check_path(Scope *scope, const Table *table, Path path)
 {
     if (path.count == 1) {

@@ -29,6 +29,10 @@ MUST_USE bool key_check_values(Scope *scope, const KeySchema *schema, const KeyV
 /* Whether every value is there, of its type, and passes key_check_values. */
 bool key_values_fit(const KeySchema *schema, const KeyValues *values);
 
+/* Refuses a value of another type for one of an index's key attributes. */
+MUST_USE bool key_check_index_type(Scope *scope, const Index *index, const KeyAttribute *attribute,
+                                   ValueType type);
+
 /* Refuses a path that reaches inside a key attribute of the table or of an index. */
 MUST_USE bool key_check_path(Scope *scope, const Table *table, Path path);
 

@@ -1,7 +1,5 @@
 #include "db/key_range.h"
 
-#define BAD_START "The provided starting key is invalid"
-
 /* The conditions in the order of the schema's attributes; NULL where there is none. */
 typedef struct {
     const KeyCondition *on[KEY_MAX_ATTRIBUTES];
@@ -35,9 +33,6 @@ static bool is_equality(const KeyCondition *condition)
 static bool check_plain_key(Scope *scope, const KeySchema *schema, const Arranged *arranged,
                             size_t given)
 {
-    if (given > 2) {
-        return invalid(scope, "Conditions can be of length 1 or 2 only");
-    }
     if (given > schema->count) {
         return invalid(scope, "Query key condition not supported");
     }
@@ -64,12 +59,6 @@ static bool list_unequal(Scope *scope, const KeySchema *schema, const Arranged *
 static bool check_multi_attribute_key(Scope *scope, const KeySchema *schema,
                                       const Arranged *arranged, size_t given)
 {
-    if (given > schema->count) {
-        return invalid(scope,
-                       "The number of query conditions (%zu) exceeds the number of key attributes "
-                       "defined in the schema (%zu)",
-                       given, schema->count);
-    }
     Slice names;
     TRY(list_unequal(scope, schema, arranged, 0, schema->partition_count, &names));
     if (names.length) {
@@ -161,6 +150,12 @@ bool key_range_of_conditions(Scope *scope, const Index *index, const KeyConditio
     const KeySchema *schema = &index->key;
     Arranged arranged = arrange(schema, conditions);
     bool is_plain = schema->partition_count == 1 && schema->count <= 2;
+    if (conditions->count > MAX(schema->count, 2)) {
+        return invalid(scope,
+                       "The number of query conditions (%zu) exceeds the number of key attributes "
+                       "defined in the schema (%zu)",
+                       conditions->count, schema->count);
+    }
     TRY((is_plain ? check_plain_key : check_multi_attribute_key)(scope, schema, &arranged,
                                                                  conditions->count));
     KeyValues operands = {0};
@@ -193,61 +188,10 @@ bool key_range_of_segment(Scope *scope, const Index *index, uint32_t segment, ui
            segment_start(scope, (uint64_t)segment + 1, total, &range->high);
 }
 
-static bool key_of_index_start(Scope *scope, const Table *table, const Index *index,
-                               const Value *start, Slice *bytes)
-{
-    size_t count = table->primary.key.count;
-    bool complete = true;
-    for (size_t i = 0; i < index->key.count; i++) {
-        Slice name = index->key.attributes[i].name;
-        count += !key_attribute_named(&table->primary.key, name);
-        complete &= value_find(start, name) != NULL;
-    }
-    if (!complete || start->count != count) {
-        return invalid(scope, BAD_START);
-    }
-    KeyValues key;
-    KeyValues item_key;
-    Slice item_bytes;
-    if (!key_values_of_map(&index->key, start, &key)) {
-        return invalid(scope, KEY_MISMATCH);
-    }
-    TRY(key_check_values(scope, &index->key, &key));
-    if (!key_values_of_map(&table->primary.key, start, &item_key)) {
-        return invalid(scope, BAD_START ": " KEY_MISMATCH);
-    }
-    return (key_check_values(scope, &table->primary.key, &item_key) ||
-            invalid_within(scope, BAD_START ": ")) &&
-           key_encode_item(scope, table, &item_key, &item_bytes) &&
-           key_encode_entry(scope, table, index, &key, &item_key, item_bytes, bytes);
-}
-
-bool key_of_start(Scope *scope, const Table *table, const Index *index, const Value *start,
-                  Slice *bytes)
-{
-    if (index->kind != INDEX_PRIMARY) {
-        return key_of_index_start(scope, table, index, start, bytes);
-    }
-    return key_of_request(scope, table, start, bytes) || invalid_within(scope, BAD_START ": ");
-}
-
 bool key_range_holds(const StoreRange *range, Slice key)
 {
     return slice_compare(key, range->low) >= 0 &&
            (range->high.length == 0 || slice_compare(key, range->high) < 0);
-}
-
-bool key_range_refuse_start(Scope *scope, const Index *index, const KeyConditions *conditions,
-                            const Value *start)
-{
-    Arranged arranged = arrange(&index->key, conditions);
-    for (size_t i = 0; i < index->key.partition_count; i++) {
-        if (!value_equals(arranged.on[i]->value, value_find(start, arranged.on[i]->name))) {
-            return invalid(scope, "The provided starting key is outside query boundaries based on "
-                                  "provided conditions");
-        }
-    }
-    return invalid(scope, "The provided starting key does not match the range key predicate");
 }
 
 void key_range_resume(StoreRange *range, Slice key)

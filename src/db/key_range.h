@@ -12,15 +12,7 @@ MUST_USE bool key_range_of_conditions(Scope *scope, const Index *index,
 MUST_USE bool key_range_of_segment(Scope *scope, const Index *index, uint32_t segment,
                                    uint32_t total, StoreRange *range);
 
-/* The stored key that an ExclusiveStartKey names, followed by a NUL. */
-MUST_USE bool key_of_start(Scope *scope, const Table *table, const Index *index, const Value *start,
-                           Slice *bytes);
-
 bool key_range_holds(const StoreRange *range, Slice key);
-
-/* Fails, saying how a start key lies outside the range of these conditions. */
-MUST_USE bool key_range_refuse_start(Scope *scope, const Index *index,
-                                     const KeyConditions *conditions, const Value *start);
 
 /* Leaves what comes after `key`, which is followed by a NUL, in the range's direction. */
 void key_range_resume(StoreRange *range, Slice key);

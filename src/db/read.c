@@ -57,13 +57,6 @@ static bool plan_delivery(Reader *reader)
     if (!reader->delivery_fetches || read->index->kind == INDEX_LOCAL) {
         return true;
     }
-    if (lacks_all) {
-        return invalid(scope,
-                       INVALID_PARAMETER
-                       "Select type ALL_ATTRIBUTES is not supported for global "
-                       "secondary index %.*s because its projection type is not ALL",
-                       SLICE_FORMAT(read->index->name));
-    }
     return invalid(scope, INVALID_PARAMETER "Global secondary index %.*s does not project [%.*s]",
                    SLICE_FORMAT(read->index->name),
                    SLICE_FORMAT(buffer_slice(&reader->unprojected)));

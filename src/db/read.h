@@ -15,7 +15,7 @@ typedef struct {
     size_t limit;                 /* Of items read. SIZE_MAX for none. */
     const Node *filter;           /* May be NULL. */
     const Projection *projection; /* What `deliver` will use; NULL for all that the index has. */
-    bool needs_whole_items;       /* Even if the index has less. */
+    bool needs_whole_items;       /* Even if the index, a local one, has less. */
 
     /* Given each item that passes the filter. May be NULL. */
     bool (*deliver)(void *context, Record *item);

@@ -18,21 +18,66 @@ static bool check_item(Scope *scope, const Table *table, Record *before, Record 
            invalid(scope, "%s", before ? UPDATE_TOO_LARGE : ITEM_TOO_LARGE);
 }
 
+/* What an action leaves, where that is known without the item; otherwise VALUE_ABSENT. */
+static ValueType result_type(const Action *action)
+{
+    if (action->kind == ACTION_REMOVE) {
+        return VALUE_ABSENT;
+    }
+    switch (action->operand->kind) {
+    case NODE_VALUE:
+        return action->operand->value->type;
+    case NODE_PLUS:
+    case NODE_MINUS:
+        return VALUE_NUMBER;
+    case NODE_LIST_APPEND:
+        return VALUE_LIST;
+    default:
+        return VALUE_ABSENT;
+    }
+}
+
+static bool check_target(Scope *scope, const Table *table, const Action *action)
+{
+    Slice name = action->path.steps[0].name;
+    if (key_attribute_named(&table->primary.key, name)) {
+        return invalid(scope,
+                       INVALID_PARAMETER
+                       "Cannot update attribute %.*s. This attribute is part of the key",
+                       SLICE_FORMAT(name));
+    }
+    ValueType type = action->path.count == 1 ? result_type(action) : VALUE_ABSENT;
+    for (size_t i = 0; type && i < table->index_count; i++) {
+        const KeyAttribute *attribute = key_attribute_named(&table->indexes[i].key, name);
+        TRY(!attribute || key_check_index_type(scope, &table->indexes[i], attribute, type));
+    }
+    return true;
+}
+
+typedef struct {
+    Scope *scope;
+    const Table *table;
+} PathCheck;
+
+static bool check_path(void *context, Path path)
+{
+    const PathCheck *check = context;
+    return key_check_path(check->scope, check->table, path);
+}
+
 static bool check_update(Scope *scope, const Table *table, const Update *update)
 {
+    const Action *end = update->actions + update->count;
+    for (const Action *action = update->actions; action < end; action++) {
+        TRY(check_target(scope, table, action));
+    }
+    PathCheck check = {scope, table};
     size_t size = 0;
-    for (size_t i = 0; update && i < update->count; i++) {
-        const Action *action = &update->actions[i];
-        Slice name = action->path.steps[0].name;
-        if (key_attribute_named(&table->primary.key, name)) {
-            return invalid(scope,
-                           INVALID_PARAMETER
-                           "Cannot update attribute %.*s. This attribute is part of the key",
-                           SLICE_FORMAT(name));
-        }
+    for (const Action *action = update->actions; action < end; action++) {
         TRY(key_check_path(scope, table, action->path));
+        TRY(!action->operand || node_each_path(action->operand, check_path, &check));
         if (action->kind == ACTION_SET && action->operand->kind == NODE_VALUE) {
-            size += name.length + value_size(action->operand->value);
+            size += action->path.steps[0].name.length + value_size(action->operand->value);
         }
         if (size > ITEM_MAX_SIZE) {
             return invalid(scope, UPDATE_TOO_LARGE);
@@ -52,7 +97,7 @@ static bool prepare(Scope *scope, Write *write)
                check_item(scope, write->table, NULL, &write->item);
     }
     return key_of_request(scope, write->table, &write->key, &write->stored_key) &&
-           check_update(scope, write->table, write->update);
+           (!write->update || check_update(scope, write->table, write->update));
 }
 
 /* Writing */
@@ -204,7 +249,7 @@ bool write_transaction(Transaction *transaction, Write *writes, size_t count,
             TRY(keep_as_reason(scope, write));
         }
         cancelled |= write->error.type != ERROR_NONE;
-        size += write->after && write->kind != WRITE_CHECK ? write->after->size : 0;
+        size += write->kind == WRITE_UPDATE && write->after ? write->after->size : write->item.size;
         if (size > TRANSACTION_MAX_SIZE) {
             return invalid(scope, TRANSACTION_TOO_LARGE);
         }

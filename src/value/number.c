@@ -157,11 +157,10 @@ bool number_canonical(Scope *scope, Slice text, Slice *number)
     Decimal decimal;
     int64_t exponent;
     if (text.length == 0) {
-        return invalid(scope, "The parameter cannot be converted to a numeric value");
+        return invalid(scope, NOT_A_NUMBER);
     }
     if (!read_mantissa(&rest, &decimal) || !read_exponent(rest, &exponent)) {
-        return invalid(scope, "The parameter cannot be converted to a numeric value: %.*s",
-                       SLICE_FORMAT(text));
+        return invalid(scope, NOT_A_NUMBER ": %.*s", SLICE_FORMAT(text));
     }
     /* AWS holds even zero's exponent to the range. */
     decimal.point = (decimal.count ? decimal.point : 1) + exponent;

@@ -5,6 +5,8 @@
 #pragma once
 #include "base/buffer.h"
 
+#define NOT_A_NUMBER "The parameter cannot be converted to a numeric value"
+
 /* Validates any spelling. The result may borrow from `text`. */
 MUST_USE bool number_canonical(Scope *scope, Slice text, Slice *number);
 

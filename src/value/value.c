@@ -194,11 +194,14 @@ bool value_make_map(Scope *scope, Attribute *attributes, size_t count, Value *ma
 bool value_make_set(ValueType type, Value *members, size_t count, Value *set)
 {
     qsort(members, count, sizeof *members, compare_members);
-    for (size_t i = 1; i < count; i++) {
-        TRY(!slice_equals(members[i - 1].bytes, members[i].bytes));
+    uint32_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept == 0 || !slice_equals(members[kept - 1].bytes, members[i].bytes)) {
+            members[kept++] = members[i];
+        }
     }
-    *set = (Value){.type = type, .count = (uint32_t)count, .elements = members};
-    return true;
+    *set = (Value){.type = type, .count = kept, .elements = members};
+    return kept == count;
 }
 
 /* Walks both sets in order. What only `a` holds is always kept; the rest only for a union. */

@@ -91,8 +91,8 @@ bool value_set_holds(const Value *set, const Value *member);
 /* Sorts `attributes` in place. Of a repeated name, the last wins. */
 MUST_USE bool value_make_map(Scope *scope, Attribute *attributes, size_t count, Value *map);
 
-/* Sorts `members`, all of the set's member type, in place. False if one repeats. */
-MUST_USE bool value_make_set(ValueType type, Value *members, size_t count, Value *set);
+/* Sorts `members`, all of the set's member type, in place. False if it dropped a repeat. */
+bool value_make_set(ValueType type, Value *members, size_t count, Value *set);
 
 /* Both are sets of one type. A difference may come out empty, which no stored set may be. */
 MUST_USE bool value_set_union(Scope *scope, const Value *a, const Value *b, Value *result);

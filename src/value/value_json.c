@@ -17,7 +17,9 @@ static bool read_scalar(Scope *scope, const Json *json, ValueType type, ValueRul
     TRY(expect_type(scope, json, JSON_STRING));
     *value = (Value){.type = type, .bytes = json->text};
     if (type == VALUE_NUMBER) {
-        return number_canonical(scope, json->text, &value->bytes);
+        return number_canonical(scope, json->text, &value->bytes) ||
+               (rules == VALUE_RULES_CURRENT && json->text.length == 0 &&
+                invalid(scope, NOT_A_NUMBER ": "));
     }
     if (rules == VALUE_RULES_2011_WRITE && json->text.length == 0) {
         return invalid(scope, INVALID_PARAMETER "An AttributeValue may not contain %s",
@@ -26,21 +28,25 @@ static bool read_scalar(Scope *scope, const Json *json, ValueType type, ValueRul
     return type == VALUE_STRING || base64_read(scope, json->text, &value->bytes);
 }
 
-static bool refuse_repeats(Scope *scope, const Json *json, ValueType type)
+static bool refuse_repeats(Scope *scope, const Json *json, ValueType type, ValueRules rules)
 {
+    bool current = rules == VALUE_RULES_CURRENT;
     if (type == VALUE_NUMBER_SET) {
-        return invalid(scope, "Input collection contains duplicates");
+        return invalid(scope, "%sInput collection contains duplicates%s",
+                       current ? INVALID_PARAMETER : "", current ? "." : "");
     }
-    const char *quote = type == VALUE_STRING_SET ? "\"" : "";
+    bool is_binary = type == VALUE_BINARY_SET;
+    const char *quote = current ? "\"" : "";
+    const char *comma = current && is_binary ? "," : ", ";
     Buffer members = buffer_in(scope);
     JSON_EACH(member, json) {
-        buffer_format(&members, "%s%s%s%s", member == json->first ? "" : ", ", quote,
+        buffer_format(&members, "%s%s%s%s", member == json->first ? "" : comma, quote,
                       member->text.data, quote);
     }
     Slice text;
     TRY(buffer_finish(&members, &text));
     return invalid(scope, INVALID_PARAMETER "Input collection [%s]%s contains duplicates.",
-                   text.data, type == VALUE_BINARY_SET ? "of type BS" : "");
+                   text.data, is_binary ? "of type BS" : "");
 }
 
 static bool read_set(Scope *scope, const Json *json, ValueType type, ValueRules rules, Value *set)
@@ -58,7 +64,7 @@ static bool read_set(Scope *scope, const Json *json, ValueType type, ValueRules 
     JSON_EACH(member, json) {
         TRY(read_scalar(scope, member, value_member_type(type), rules, &members[count++]));
     }
-    return value_make_set(type, members, count, set) || refuse_repeats(scope, json, type);
+    return value_make_set(type, members, count, set) || refuse_repeats(scope, json, type, rules);
 }
 
 static bool read_list(Scope *scope, const Json *json, ValueRules rules, Value *list)
@@ -76,11 +82,10 @@ static bool read_list(Scope *scope, const Json *json, ValueRules rules, Value *l
 bool check_attribute_name(Scope *scope, Slice name)
 {
     if (name.length == 0) {
-        return invalid(scope, INVALID_PARAMETER "Empty attribute name");
+        return invalid(scope, "Empty attribute name");
     }
     return name.length <= ATTRIBUTE_NAME_MAX_LENGTH ||
-           invalid(scope,
-                   INVALID_PARAMETER "Attribute name is too large, must be less than 65536 bytes");
+           invalid(scope, "Attribute name is too large, must be less than 65536 bytes");
 }
 
 static bool read_map(Scope *scope, const Json *json, ValueRules rules, Value *map)
@@ -127,7 +132,7 @@ static bool read_as(Scope *scope, const Json *json, ValueType type, ValueRules r
 bool value_read(Scope *scope, const Json *json, ValueRules rules, Value *value)
 {
     TRY(json->type == JSON_NULL || expect_type(scope, json, JSON_OBJECT));
-    ValueType last_known = rules == VALUE_RULES_2012 ? VALUE_MAP : VALUE_BINARY_SET;
+    ValueType last_known = rules < VALUE_RULES_2011 ? VALUE_MAP : VALUE_BINARY_SET;
     bool mixed = false;
     value->type = VALUE_ABSENT;
     JSON_EACH(member, json) {

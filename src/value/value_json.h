@@ -6,6 +6,7 @@
 
 typedef enum {
     VALUE_RULES_2012,
+    VALUE_RULES_CURRENT,   /* The same, with faults as AWS's current validator words them. */
     VALUE_RULES_2011,      /* Knows only scalars and sets. */
     VALUE_RULES_2011_WRITE /* Also refuses an empty string or binary. */
 } ValueRules;

@@ -19,10 +19,10 @@ static const Shape table_request = STRUCTURE("KeysAndAttributes",
     MEMBER("ProjectionExpression", &string_shape),
     MEMBER("ExpressionAttributeNames", &attribute_names_shape));
 
-static const Shape input = STRUCTURE("BatchGetItemInput",
-    MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
+static const Shape input = CURRENT_STRUCTURE("BatchGetItemInput",
     NEEDED("RequestItems", &(const Shape)MAP_OF("KeysAndAttributes", &table_request,
-        .key = &table_name_shape, .minimum = AT(1), .wording = WORDING_CURRENT)));
+        .key = &table_name_shape, .minimum = AT(1), .wording = WORDING_CURRENT)),
+    MEMBER("ReturnConsumedCapacity", &return_capacity_shape));
 
 static const Shape table_request_2011 = STRUCTURE("KeysAndAttributes",
     NEEDED("Keys", &(const Shape)LIST_OF(&key_2011_shape, .minimum = AT(1), .maximum = AT(MAX_KEYS))),
@@ -62,6 +62,16 @@ static bool decode_part(Call *call, Part *part)
     return true;
 }
 
+/* AWS holds all the tables to one style of projection. */
+static bool check_one_style(Call *call, const Json *requests)
+{
+    Clauses all = {0};
+    JSON_EACH(request, requests) {
+        clauses_collect(request, &all);
+    }
+    return clauses_check_one_style(call->scope, &all);
+}
+
 static bool decode(Call *call)
 {
     const Json *requests = json_member(call->body, "RequestItems");
@@ -77,13 +87,28 @@ static bool decode(Call *call)
             return invalid(call->scope, "Too many items requested for the BatchGetItem call");
         }
     }
-    return (arguments->gets = NEW(call->scope, Get, arguments->count)) != NULL;
+    return (requests->count == 1 || check_one_style(call, requests)) &&
+           (arguments->gets = NEW(call->scope, Get, arguments->count));
+}
+
+/* Repeats are found among stored keys, which is quick, but AWS reports them before it looks for
+ * the table. Returns false. */
+static bool prefer_repeats(Call *call, const Part *part)
+{
+    for (size_t i = 0; i < part->keys->count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            TRY(!value_equals(&part->values[i], &part->values[j]) ||
+                invalid(call->scope, BATCH_REPEATS));
+        }
+    }
+    return false;
 }
 
 static bool prepare_part(Call *call, Transaction *transaction, const Part *part)
 {
     Get get = {.projection = part->projection, .consistency = read_consistency(part->request)};
-    TRY(call_open_table(call, transaction, part->request->name, &get.table));
+    TRY(call_open_table(call, transaction, part->request->name, &get.table) ||
+        prefer_repeats(call, part));
     for (size_t i = 0; i < part->keys->count; i++) {
         part->gets[i] = get;
         TRY(encode_key(call, get.table, &part->values[i], &part->gets[i].key));

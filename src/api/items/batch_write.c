@@ -17,13 +17,13 @@ static const Shape request_shape = STRUCTURE("WriteRequest",
     MEMBER("PutRequest", &put_shape));
 
 static const Shape requests_shape =
-    LIST_OF(&request_shape, .minimum = AT(1), .maximum = AT(MAX_WRITES), .wording = WORDING_CURRENT);
+    LIST_OF(&request_shape, .minimum = AT(1), .maximum = AT(MAX_WRITES));
 
 static const Shape input = STRUCTURE("BatchWriteItemInput",
     MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
     MEMBER("ReturnItemCollectionMetrics", &return_metrics_shape),
     NEEDED("RequestItems", &(const Shape)MAP_OF(REQUEST_LIST, &requests_shape,
-        .key = &table_name_shape, .minimum = AT(1), .wording = WORDING_CURRENT)));
+        .key = &table_name_shape)));
 
 static const Shape request_2011_shape = STRUCTURE("WriteRequest",
     MEMBER("DeleteRequest", &(const Shape)STRUCTURE("DeleteRequest", NEEDED("Key", &key_2011_shape))),
@@ -62,6 +62,9 @@ static bool decode(Call *call)
     Arguments *arguments;
     TRY(call->arguments = arguments = NEW(call->scope, Arguments, 1));
     arguments->tables = json_member(call->body, "RequestItems");
+    if (arguments->tables->count == 0) {
+        return invalid(call->scope, "The requestItems parameter is required for BatchWriteItem");
+    }
     JSON_EACH(table, arguments->tables) {
         if (arguments->count + table->count > MAX_WRITES) {
             return invalid(call->scope, "Too many items requested for the BatchWriteItem call");

@@ -2,6 +2,7 @@
 
 #include "api/items/older_parameters.h"
 #include "expr/parse.h"
+#include "value/value_json.h"
 
 static const Slice member_names[CLAUSE_MEMBER_COUNT] = {
     [UPDATE_EXPRESSION] = SLICE_INIT("UpdateExpression"),
@@ -45,7 +46,7 @@ static void list_given(Buffer *out, const Clauses *clauses, ClauseMember first, 
     }
 }
 
-static bool check_not_mixed(Scope *scope, const Clauses *clauses)
+bool clauses_check_one_style(Scope *scope, const Clauses *clauses)
 {
     /* KeyConditions may go with any expression but its own. */
     ClauseMember last =
@@ -65,9 +66,8 @@ static bool check_not_mixed(Scope *scope, const Clauses *clauses)
                    text.data);
 }
 
-bool clauses_find(Call *call, const Json *parent, const char *takers, Clauses *clauses)
+void clauses_collect(const Json *parent, Clauses *clauses)
 {
-    *clauses = (Clauses){0};
     JSON_EACH(child, parent) {
         for (size_t i = 0; i < CLAUSE_MEMBER_COUNT; i++) {
             if (slice_equals(child->name, member_names[i])) {
@@ -75,7 +75,13 @@ bool clauses_find(Call *call, const Json *parent, const char *takers, Clauses *c
             }
         }
     }
-    TRY(check_not_mixed(call->scope, clauses));
+}
+
+bool clauses_find(Call *call, const Json *parent, const char *takers, Clauses *clauses)
+{
+    *clauses = (Clauses){0};
+    clauses_collect(parent, clauses);
+    TRY(clauses_check_one_style(call->scope, clauses));
     size_t expressions = count_expressions(clauses);
     if (clauses->given[ATTRIBUTE_NAMES] && expressions == 0) {
         return invalid(call->scope,
@@ -85,30 +91,44 @@ bool clauses_find(Call *call, const Json *parent, const char *takers, Clauses *c
         expressions == count_given(clauses, PROJECTION_EXPRESSION, PROJECTION_EXPRESSION)) {
         return invalid(call->scope,
                        "ExpressionAttributeValues can only be specified when using expressions%s",
-                       takers);
+                       call->wording == WORDING_CURRENT ? "" : takers);
     }
     return true;
 }
 
-static bool read_older_parameters(Call *call, Clauses *clauses)
+static bool check_joiner(Scope *scope, const Json *const *given)
+{
+    size_t count = json_count(given[QUERY_FILTER]) + json_count(given[SCAN_FILTER]) +
+                   json_count(given[EXPECTED]);
+    return count > 1 ||
+           invalid(scope, "ConditionalOperator %s",
+                   count ? "can only be used when Filter or Expected has two or more elements"
+                         : "cannot be used without Filter or Expected");
+}
+
+bool clauses_read_older(Call *call, Clauses *clauses)
 {
     const Json *const *given = clauses->given;
-    const Json *filter = given[QUERY_FILTER] ? given[QUERY_FILTER] : given[SCAN_FILTER];
     const Json *joiner = given[CONDITIONAL_OPERATOR];
-    if (joiner && json_count(filter) + json_count(given[EXPECTED]) == 0) {
-        return invalid(call->scope, INVALID_PARAMETER
-                       "ConditionalOperator can only be used when Filter or Expected has two or "
-                       "more elements");
+    TRY(!given[QUERY_FILTER] || read_filter(call, given[QUERY_FILTER], joiner, &clauses->filter));
+    TRY(!given[ATTRIBUTES_TO_GET] ||
+        read_attributes_to_get(call, given[ATTRIBUTES_TO_GET], &clauses->projection));
+    TRY(!given[SCAN_FILTER] || read_filter(call, given[SCAN_FILTER], joiner, &clauses->filter));
+    TRY(!given[ATTRIBUTE_UPDATES] ||
+        read_attribute_updates(call, given[ATTRIBUTE_UPDATES], &clauses->update));
+    TRY(!given[EXPECTED] || read_expected(call, given[EXPECTED], joiner, &clauses->condition));
+    return !joiner || check_joiner(call->scope, given);
+}
+
+/* AWS's current validator words a bad value as it would in an item. Returns false. */
+static bool prefer_bad_value(Call *call, const Json *values)
+{
+    TRY(call->wording == WORDING_CURRENT);
+    JSON_EACH(json, values) {
+        Value value;
+        TRY(value_read(call->scope, json, VALUE_RULES_CURRENT, &value));
     }
-    return (!filter || read_filter(call, filter, joiner, &clauses->filter)) &&
-           (!given[ATTRIBUTES_TO_GET] ||
-            read_attributes_to_get(call, given[ATTRIBUTES_TO_GET], &clauses->projection)) &&
-           (!given[ATTRIBUTE_UPDATES] ||
-            read_attribute_updates(call, given[ATTRIBUTE_UPDATES], &clauses->update)) &&
-           (!given[EXPECTED] ||
-            read_expected(call, given[EXPECTED], joiner, &clauses->condition)) &&
-           (!given[KEY_CONDITIONS] ||
-            read_key_conditions(call, given[KEY_CONDITIONS], &clauses->key_conditions));
+    return false;
 }
 
 static bool parse_if_given(Scope *scope, Placeholders *placeholders, const Json *expression,
@@ -118,12 +138,14 @@ static bool parse_if_given(Scope *scope, Placeholders *placeholders, const Json 
            parse_condition(scope, placeholders, expression->name.data, expression->text, condition);
 }
 
-static bool read_expressions(Scope *scope, Clauses *clauses)
+static bool parse_expressions(Call *call, Clauses *clauses)
 {
+    Scope *scope = call->scope;
     const Json *const *given = clauses->given;
     Placeholders *placeholders;
     const Node *key = NULL;
-    TRY(placeholders_read(scope, given[ATTRIBUTE_NAMES], given[ATTRIBUTE_VALUES], &placeholders));
+    TRY(placeholders_read(scope, given[ATTRIBUTE_NAMES], given[ATTRIBUTE_VALUES], &placeholders) ||
+        prefer_bad_value(call, given[ATTRIBUTE_VALUES]));
     TRY(!given[UPDATE_EXPRESSION] ||
         parse_update(scope, placeholders, given[UPDATE_EXPRESSION]->text, &clauses->update));
     TRY(parse_if_given(scope, placeholders, given[CONDITION_EXPRESSION], &clauses->condition));
@@ -136,10 +158,16 @@ static bool read_expressions(Scope *scope, Clauses *clauses)
     return !key || key_conditions_of(scope, key, &clauses->key_conditions);
 }
 
+bool clauses_read_expressions(Call *call, Clauses *clauses)
+{
+    const Json *key = clauses->given[KEY_CONDITIONS];
+    return (count_expressions(clauses) == 0 || parse_expressions(call, clauses)) &&
+           (!key || read_key_conditions(call, key, &clauses->key_conditions));
+}
+
 bool clauses_read(Call *call, Clauses *clauses)
 {
-    return read_older_parameters(call, clauses) &&
-           (count_expressions(clauses) == 0 || read_expressions(call->scope, clauses));
+    return clauses_read_older(call, clauses) && clauses_read_expressions(call, clauses);
 }
 
 bool read_projection(Call *call, const Json *parent, const Projection **projection)

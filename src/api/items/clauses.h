@@ -35,12 +35,21 @@ typedef struct {
     KeyConditions key_conditions;
 } Clauses;
 
-/* Fills in `given`, and refuses members that do not go together. `takers` ends the message about
- * values that come without an expression, such as ": FilterExpression is null". */
+/* Adds the members that `parent` has to `given`. */
+void clauses_collect(const Json *parent, Clauses *clauses);
+
+/* Refuses expressions beside the older parameters. */
+MUST_USE bool clauses_check_one_style(Scope *scope, const Clauses *clauses);
+
+/* Fills in `given`, and refuses members that do not go together. `takers` ends the older message
+ * about values that come without an expression, such as ": FilterExpression is null". */
 MUST_USE bool clauses_find(Call *call, const Json *parent, const char *takers, Clauses *clauses);
 
-/* Fills in the rest. Separate, since AWS checks keys and items in between. */
+/* These fill in the rest, in two steps or in one: AWS checks keys and items in between.
+ * KeyConditions goes with the expressions. */
+MUST_USE bool clauses_read_older(Call *call, Clauses *clauses);
+MUST_USE bool clauses_read_expressions(Call *call, Clauses *clauses);
 MUST_USE bool clauses_read(Call *call, Clauses *clauses);
 
-/* Both steps, for a read by key. */
+/* All the steps, for a read by key. */
 MUST_USE bool read_projection(Call *call, const Json *parent, const Projection **projection);

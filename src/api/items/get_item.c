@@ -7,7 +7,7 @@
 #include "db/get.h"
 
 /* clang-format off */
-static const Shape input = STRUCTURE("GetItemInput",
+static const Shape input = CURRENT_STRUCTURE("GetItemInput",
     MEMBER("AttributesToGet", &attributes_to_get_shape),
     MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
     NEEDED("TableName", &item_table_name_shape),

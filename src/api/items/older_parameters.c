@@ -14,7 +14,8 @@ const Shape condition_shape = STRUCTURE("Condition",
     MEMBER("AttributeValueList", &value_list_shape),
     NEEDED("ComparisonOperator", &operator_shape));
 const Shape conditions_shape = MAP_OF("Condition", &condition_shape);
-const Shape conditional_operator_shape = ENUMERATION("OR", "AND");
+const Shape conditional_operator_shape = {
+    .kind = SHAPE_STRING, .choices = CHOICES("OR", "AND"), .current_choices = "[ALL, OR]"};
 
 const Shape expected_shape = MAP_OF("ExpectedAttributeValue",
     &(const Shape)STRUCTURE("ExpectedAttributeValue",
@@ -60,7 +61,7 @@ static const Comparison comparisons[] = {
     {"GT", NODE_GREATER, 1, 1, SCALARS, false},
     {"GE", NODE_GREATER_OR_EQUAL, 1, 1, SCALARS, false},
     {"BETWEEN", NODE_BETWEEN, 2, 2, SCALARS, false},
-    {"IN", NODE_IN, 1, OLDER_MAX_OPERANDS, SCALARS, false},
+    {"IN", NODE_IN, 1, UINT32_MAX, SCALARS, false},
     {"BEGINS_WITH", NODE_BEGINS_WITH, 1, 1, BYTES, false},
     {"CONTAINS", NODE_CONTAINS, 1, 1, ELEMENTS, false},
     {"NOT_CONTAINS", NODE_CONTAINS, 1, 1, ELEMENTS, true},
@@ -197,6 +198,20 @@ static bool read_expectation(Call *call, const Json *entry, Node *node)
     return build_comparison(call, entry, comparison_named(SLICE("EQ")), ANY, value, 1, node);
 }
 
+/* IN has no limit here, so it becomes a search of a set: contains(:candidates, path). */
+static bool search_instead(Scope *scope, Node *in)
+{
+    size_t count = in->count - 1;
+    Value *values;
+    TRY(values = NEW(scope, Value, 1 + count));
+    for (size_t i = 1; i <= count; i++) {
+        values[i] = *in->operands[i].value;
+    }
+    value_make_set(value_set_type(values[1].type), values + 1, count, values);
+    Node operands[] = {{NODE_VALUE, .value = values}, in->operands[0]};
+    return node_make(scope, NODE_CONTAINS, operands, COUNT_OF(operands), in);
+}
+
 static bool read_joined(Call *call, const Json *entries, const Json *joiner,
                         bool (*read_entry)(Call *, const Json *, Node *), const Node **node)
 {
@@ -212,7 +227,9 @@ static bool read_joined(Call *call, const Json *entries, const Json *joiner,
     bool is_or = slice_equals_text(json_text(joiner), "OR");
     nodes[0] = (Node){is_or ? NODE_OR : NODE_AND, 0, .operands = nodes + 1};
     JSON_EACH(entry, entries) {
-        TRY(read_entry(call, entry, &nodes[++nodes[0].count]));
+        Node *next = &nodes[++nodes[0].count];
+        TRY(read_entry(call, entry, next));
+        TRY(next->kind != NODE_IN || search_instead(call->scope, next));
     }
     *node = nodes;
     return true;
@@ -303,6 +320,7 @@ bool read_attributes_to_get(Call *call, const Json *json, const Projection **pro
     size_t count = 0;
     TRY(paths = NEW(call->scope, Path, json->count));
     JSON_EACH(name, json) {
+        TRY(check_attribute_name(call->scope, name->text));
         TRY(path_of_name(call->scope, name->text, &paths[count++]));
     }
     qsort(paths, count, sizeof *paths, compare_names);

@@ -7,7 +7,6 @@
 /* Our own limits. These are applied to every item of a page, and unlike an expression have no
  * length to bound the work. Each is above what an expression can hold. */
 #define OLDER_MAX_CONDITIONS 1000
-#define OLDER_MAX_OPERANDS 1000
 #define OLDER_MAX_NAMES 2048
 
 extern const Shape condition_shape;

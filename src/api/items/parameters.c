@@ -27,7 +27,7 @@ Slice call_table_label(const Call *call, const Table *table)
 ValueRules call_value_rules(const Call *call, bool is_stored)
 {
     if (!is_2011(call)) {
-        return VALUE_RULES_2012;
+        return call->wording == WORDING_CURRENT ? VALUE_RULES_CURRENT : VALUE_RULES_2012;
     }
     return is_stored ? VALUE_RULES_2011_WRITE : VALUE_RULES_2011;
 }

@@ -5,6 +5,7 @@
 #include "api/items/reply.h"
 #include "api/registry.h"
 #include "api/shapes.h"
+#include "db/key_start.h"
 #include "db/read.h"
 
 #include <inttypes.h>
@@ -23,8 +24,10 @@ static const Shape select_shape =
     ENUMERATION("SPECIFIC_ATTRIBUTES", "COUNT", "ALL_ATTRIBUTES", "ALL_PROJECTED_ATTRIBUTES");
 static const Shape limit_shape = {SHAPE_INTEGER, .minimum = AT(1), .wording = WORDING_CURRENT};
 static const Shape limit_2011_shape = {SHAPE_INTEGER, .minimum = AT(1)};
-static const Shape segment_shape = {SHAPE_INTEGER, .minimum = AT(0), .maximum = AT(MAX_SEGMENTS - 1)};
-static const Shape segments_shape = {SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_SEGMENTS)};
+static const Shape segment_shape = {
+    SHAPE_INTEGER, .minimum = AT(0), .maximum = AT(MAX_SEGMENTS - 1), .wording = WORDING_CURRENT};
+static const Shape segments_shape = {
+    SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_SEGMENTS), .wording = WORDING_CURRENT};
 
 #define SHARED_MEMBERS                                                                             \
     MEMBER("ConditionalOperator", &conditional_operator_shape),                                    \
@@ -37,7 +40,7 @@ static const Shape segments_shape = {SHAPE_INTEGER, .minimum = AT(1), .maximum =
     MEMBER("ExpressionAttributeValues", &item_shape),                                              \
     MEMBER("ExpressionAttributeNames", &attribute_names_shape)
 
-static const Shape query_input = STRUCTURE("QueryInput",
+static const Shape query_input = CURRENT_STRUCTURE("QueryInput",
     MEMBER("Select", &select_shape),
     MEMBER("IndexName", &name_shape),
     MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
@@ -48,7 +51,7 @@ static const Shape query_input = STRUCTURE("QueryInput",
     MEMBER("ScanIndexForward", &boolean_shape),
     SHARED_MEMBERS);
 
-static const Shape scan_input = STRUCTURE("ScanInput",
+static const Shape scan_input = CURRENT_STRUCTURE("ScanInput",
     MEMBER("Select", &select_shape),
     MEMBER("IndexName", &name_shape),
     MEMBER("TotalSegments", &segments_shape),
@@ -82,13 +85,12 @@ typedef struct {
     Clauses clauses; /* In 2011, the key conditions have no names until the table is known. */
     Select select;
     Value start; /* VALUE_ABSENT to begin at the beginning. */
-    uint32_t segment;
-    uint32_t total_segments;
+    Segment segment;
 } Arguments;
 
 /* Decoding */
 
-static bool decode_select(Call *call, const char *doing, Arguments *arguments)
+static bool decode_select(Call *call, Arguments *arguments)
 {
     const Json *const *given = arguments->clauses.given;
     const Json *named =
@@ -109,29 +111,41 @@ static bool decode_select(Call *call, const char *doing, Arguments *arguments)
                                     "choosing to get SPECIFIC_ATTRIBUTES");
     }
     if (stated && select == SELECT_PROJECTED && !json_member(call->body, "IndexName")) {
-        return invalid(call->scope,
-                       "ALL_PROJECTED_ATTRIBUTES can be used only when %s using an IndexName",
-                       doing);
+        return invalid(
+            call->scope,
+            "ALL_PROJECTED_ATTRIBUTES can be used only when Querying using an IndexName");
     }
     return true;
 }
 
-static bool decode_shared(Call *call, const char *takers, const char *doing)
+/* AWS finds a bad number or a repeated member before it knows what the value is for. */
+static bool decode_start(Call *call, Value *start)
+{
+    const Json *json = json_member(call->body, "ExclusiveStartKey");
+    if (!json || read_key(call, json, start)) {
+        return true;
+    }
+    const char *fault = call->scope->error.message.data;
+    return fault && !strcasestr(fault, "num") && !strstr(fault, "duplicates") &&
+           invalid_within(call->scope, BAD_START ": ");
+}
+
+static bool decode_shared(Call *call, const char *takers)
 {
     Arguments *arguments;
     TRY(call->arguments = arguments = NEW(call->scope, Arguments, 1));
     arguments->call = call;
     relax_consistency(call, call->body);
-    const Json *start = json_member(call->body, "ExclusiveStartKey");
-    TRY(clauses_find(call, call->body, takers, &arguments->clauses));
-    TRY(!start || read_key(call, start, &arguments->start) ||
-        invalid_within(call->scope, "The provided starting key is invalid: "));
-    return clauses_read(call, &arguments->clauses) && decode_select(call, doing, arguments);
+    Clauses *clauses = &arguments->clauses;
+    TRY(clauses_find(call, call->body, takers, clauses) && clauses_read_older(call, clauses));
+    TRY(decode_start(call, &arguments->start) && clauses_read_expressions(call, clauses));
+    return decode_select(call, arguments) ||
+           (call->wording == WORDING_CURRENT && invalid_within(call->scope, ONE_FAULT));
 }
 
 static bool decode_query(Call *call)
 {
-    TRY(decode_shared(call, ": FilterExpression and KeyConditionExpression are null", "Querying"));
+    TRY(decode_shared(call, ": FilterExpression and KeyConditionExpression are null"));
     const Arguments *arguments = call->arguments;
     return arguments->clauses.key_conditions.count > 0 ||
            invalid(call->scope, "Either the KeyConditions or KeyConditionExpression parameter must "
@@ -140,7 +154,7 @@ static bool decode_query(Call *call)
 
 static bool decode_query_2011(Call *call)
 {
-    TRY(decode_shared(call, "", "Querying"));
+    TRY(decode_shared(call, ""));
     KeyConditions *key = &((Arguments *)call->arguments)->clauses.key_conditions;
     const Json *range = json_member(call->body, "RangeKeyCondition");
     Value *hash;
@@ -154,7 +168,7 @@ static bool decode_query_2011(Call *call)
 
 static bool decode_scan(Call *call)
 {
-    TRY(decode_shared(call, ": FilterExpression is null", "Scanning"));
+    TRY(decode_shared(call, ": FilterExpression is null"));
     const Json *segment = json_member(call->body, "Segment");
     const Json *total = json_member(call->body, "TotalSegments");
     if (segment && !total) {
@@ -165,14 +179,13 @@ static bool decode_scan(Call *call)
         return invalid(call->scope, "The Segment parameter is required but was not present in the "
                                     "request when parameter TotalSegments is present");
     }
-    Arguments *arguments = call->arguments;
-    arguments->segment = (uint32_t)json_integer(segment, 0);
-    arguments->total_segments = (uint32_t)json_integer(total, 1);
-    return arguments->segment < arguments->total_segments ||
+    Segment part = {(uint32_t)json_integer(segment, 0), (uint32_t)json_integer(total, 1)};
+    ((Arguments *)call->arguments)->segment = part;
+    return part.number < part.total ||
            invalid(call->scope,
                    "The Segment parameter is zero-based and must be less than parameter "
                    "TotalSegments: Segment: %" PRIu32 " is not less than TotalSegments: %" PRIu32,
-                   arguments->segment, arguments->total_segments);
+                   part.number, part.total);
 }
 
 /* Running */
@@ -202,14 +215,23 @@ static bool begin_read(Call *call, Transaction *transaction, Read *read)
                    call->operation->name.data);
 }
 
-/* Absent if the request has no ExclusiveStartKey. */
-static bool encode_start(Call *call, const Read *read, Value *named, Slice *bytes)
+static bool check_select(Scope *scope, const Read *read)
+{
+    const Index *index = read->index;
+    return !read->needs_whole_items || index->kind != INDEX_GLOBAL ||
+           index->projection == PROJECT_ALL ||
+           invalid(scope,
+                   INVALID_PARAMETER "Select type ALL_ATTRIBUTES is not supported for global "
+                                     "secondary index %.*s because its projection type is not ALL",
+                   SLICE_FORMAT(index->name));
+}
+
+/* VALUE_ABSENT if the request has no ExclusiveStartKey. */
+static bool bind_start(Call *call, const Read *read, Value *start)
 {
     const Arguments *arguments = call->arguments;
-    *bytes = (Slice){0};
-    return arguments->start.type == VALUE_ABSENT ||
-           (bind_key(call, read->table, &arguments->start, named) &&
-            key_of_start(call->scope, read->table, read->index, named, bytes));
+    *start = arguments->start;
+    return start->type == VALUE_ABSENT || bind_key(call, read->table, &arguments->start, start);
 }
 
 static bool finish_read(Call *call, Transaction *transaction, const Read *read)
@@ -251,16 +273,11 @@ static bool query(Call *call, Transaction *transaction, Read *read, const KeyCon
 {
     const Arguments *arguments = call->arguments;
     Value start;
-    Slice start_bytes;
-    TRY(encode_start(call, read, &start, &start_bytes));
-    TRY(key_range_of_conditions(call->scope, read->index, conditions, &read->range));
+    TRY(bind_start(call, read, &start));
     read->is_keyed = true;
-    read->range.backward = !json_boolean(json_member(call->body, "ScanIndexForward"), true);
-    if (start_bytes.data) {
-        TRY(key_range_holds(&read->range, start_bytes) ||
-            key_range_refuse_start(call->scope, read->index, conditions, &start));
-        key_range_resume(&read->range, start_bytes);
-    }
+    TRY(key_range_of_query(
+        call->scope, read->table, read->index, conditions, start.type ? &start : NULL,
+        !json_boolean(json_member(call->body, "ScanIndexForward"), true), &read->range));
     if (matches_nothing) {
         read->range.high = read->range.low;
     }
@@ -268,7 +285,7 @@ static bool query(Call *call, Transaction *transaction, Read *read, const KeyCon
                          arguments->clauses.given[QUERY_FILTER] ? "QueryFilter"
                                                                 : "Filter Expression"};
     TRY(!read->filter || node_each_path(read->filter, check_not_key, &check));
-    return finish_read(call, transaction, read);
+    return check_select(call->scope, read) && finish_read(call, transaction, read);
 }
 
 static bool run_query(Call *call, Transaction *transaction)
@@ -305,22 +322,11 @@ static bool run_scan(Call *call, Transaction *transaction)
     const Arguments *arguments = call->arguments;
     Read read;
     Value start;
-    Slice start_bytes;
-    TRY(begin_read(call, transaction, &read) && encode_start(call, &read, &start, &start_bytes));
-    TRY(key_range_of_segment(call->scope, read.index, arguments->segment, arguments->total_segments,
-                             &read.range));
-    if (start_bytes.data) {
-        if (!key_range_holds(&read.range, start_bytes)) {
-            return invalid(
-                call->scope,
-                "The provided starting key is invalid: Invalid ExclusiveStartKey. Please "
-                "use ExclusiveStartKey with correct Segment. TotalSegments: %" PRIu32
-                " Segment: %" PRIu32,
-                arguments->total_segments, arguments->segment);
-        }
-        key_range_resume(&read.range, start_bytes);
-    }
-    return finish_read(call, transaction, &read);
+    TRY(begin_read(call, transaction, &read) && check_select(call->scope, &read));
+    TRY(bind_start(call, &read, &start));
+    return key_range_of_scan(call->scope, read.table, read.index, arguments->segment,
+                             start.type ? &start : NULL, &read.range) &&
+           finish_read(call, transaction, &read);
 }
 
 static const Operation rows[] = {

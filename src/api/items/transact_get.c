@@ -42,6 +42,23 @@ static bool decode(Call *call)
     return true;
 }
 
+/* Unlike GetItem, this leaves out an item of which the projection finds nothing. */
+static bool reply_response(Call *call, Get *get)
+{
+    json_open_object(&call->reply, NULL);
+    if (get->outcome == GET_FOUND && get->projection) {
+        Value projected;
+        TRY(projection_apply(call->scope, get->projection, &get->item, &projected));
+        if (projected.count > 0) {
+            item_write(&call->reply, "Item", &projected);
+        }
+    } else if (get->outcome == GET_FOUND) {
+        json_put_raw(&call->reply, "Item", get->item.json);
+    }
+    json_close_object(&call->reply);
+    return true;
+}
+
 static bool run(Call *call, Transaction *transaction)
 {
     const Wanted *wanted = call->arguments;
@@ -67,10 +84,7 @@ static bool run(Call *call, Transaction *transaction)
     }
     json_open_array(&call->reply, "Responses");
     for (size_t i = 0; i < count; i++) {
-        json_open_object(&call->reply, NULL);
-        TRY(gets[i].outcome != GET_FOUND ||
-            reply_item(call, "Item", gets[i].projection, &gets[i].item));
-        json_close_object(&call->reply);
+        TRY(reply_response(call, &gets[i]));
     }
     json_close_array(&call->reply);
     reply_capacity(call, transaction, CAPACITY_OF_TRANSACTION);

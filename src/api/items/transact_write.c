@@ -34,9 +34,9 @@ static const Shape action_shape = STRUCTURE("TransactWriteItem",
 static const Shape input = STRUCTURE("TransactWriteItemsInput",
     NEEDED("TransactItems", &(const Shape)LIST_OF(&action_shape, .minimum = AT(1),
                                                   .maximum = AT(TRANSACTION_MAX_ACTIONS))),
+    MEMBER("ClientRequestToken", &client_token_shape),
     MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
-    MEMBER("ReturnItemCollectionMetrics", &return_metrics_shape),
-    MEMBER("ClientRequestToken", &client_token_shape));
+    MEMBER("ReturnItemCollectionMetrics", &return_metrics_shape));
 /* clang-format on */
 
 typedef struct {
@@ -59,8 +59,7 @@ static bool decode_action(Call *call, const Json *action, WriteRequest *request)
     while (!slice_equals_text(action->first->name, names[kind])) {
         kind++;
     }
-    return write_request_read(call, kind, action->first, ": ConditionExpression is null",
-                              request) &&
+    return write_request_read(call, kind, action->first, NO_CONDITION, request) &&
            write_request_check_size(call, request);
 }
 

@@ -7,20 +7,20 @@
 #include "api/shapes.h"
 
 typedef enum {
-    RETURN_ALL_OLD,
-    RETURN_UPDATED_OLD,
     RETURN_ALL_NEW,
-    RETURN_UPDATED_NEW,
-    RETURN_NONE
+    RETURN_UPDATED_OLD,
+    RETURN_ALL_OLD,
+    RETURN_NONE,
+    RETURN_UPDATED_NEW
 } Returned;
 
 /* clang-format off */
 static const char *const returned_names[] = {
-    "ALL_OLD", "UPDATED_OLD", "ALL_NEW", "UPDATED_NEW", "NONE", NULL};
-static const Shape return_values_shape =
-    ENUMERATION("ALL_NEW", "UPDATED_OLD", "ALL_OLD", "NONE", "UPDATED_NEW");
+    "ALL_NEW", "UPDATED_OLD", "ALL_OLD", "NONE", "UPDATED_NEW", NULL};
+static const Shape return_values_shape = {.kind = SHAPE_STRING, .choices = returned_names};
 static const Shape update_return_values_shape = {
-    .kind = SHAPE_STRING, .choices = returned_names, .wording = WORDING_CURRENT};
+    .kind = SHAPE_STRING, .choices = returned_names,
+    .current_choices = "[ALL_OLD, UPDATED_OLD, ALL_NEW, UPDATED_NEW, NONE]"};
 
 #define SHARED_MEMBERS                                                                             \
     MEMBER("ConditionalOperator", &conditional_operator_shape),                                    \
@@ -30,7 +30,7 @@ static const Shape update_return_values_shape = {
     MEMBER("ExpressionAttributeNames", &attribute_names_shape),                                    \
     MEMBER("ReturnValuesOnConditionCheckFailure", &return_on_failure_shape)
 
-static const Shape put_input = STRUCTURE("PutItemInput",
+static const Shape put_input = CURRENT_STRUCTURE("PutItemInput",
     MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
     NEEDED("TableName", &item_table_name_shape),
     NEEDED("Item", &item_shape),
@@ -38,17 +38,17 @@ static const Shape put_input = STRUCTURE("PutItemInput",
     MEMBER("ReturnItemCollectionMetrics", &return_metrics_shape),
     SHARED_MEMBERS);
 
-static const Shape update_input = STRUCTURE("UpdateItemInput",
+static const Shape update_input = CURRENT_STRUCTURE("UpdateItemInput",
     MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
     NEEDED("TableName", &item_table_name_shape),
-    MEMBER("ReturnItemCollectionMetrics", &return_metrics_shape),
     MEMBER("ReturnValues", &update_return_values_shape),
-    NEEDED("Key", &item_shape),
     MEMBER("UpdateExpression", &string_shape),
     MEMBER("AttributeUpdates", &attribute_updates_shape),
-    SHARED_MEMBERS);
+    SHARED_MEMBERS,
+    MEMBER("ReturnItemCollectionMetrics", &return_metrics_shape),
+    NEEDED("Key", &item_shape));
 
-static const Shape delete_input = STRUCTURE("DeleteItemInput",
+static const Shape delete_input = CURRENT_STRUCTURE("DeleteItemInput",
     MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
     NEEDED("TableName", &item_table_name_shape),
     MEMBER("ReturnValues", &return_values_shape),
@@ -80,11 +80,13 @@ typedef struct {
     Returned returned;
 } Arguments;
 
-static bool decode(Call *call, WriteKind kind)
+static bool decode(Call *call, WriteKind kind, const char *takers)
 {
     Arguments *arguments;
     TRY(call->arguments = arguments = NEW(call->scope, Arguments, 1));
-    TRY(write_request_read(call, kind, call->body, "", &arguments->request));
+    /* An oversized item outranks a faulty condition, and is for `run` to refuse. */
+    TRY(write_request_read(call, kind, call->body, takers, &arguments->request) ||
+        arguments->request.write.item.size > ITEM_MAX_SIZE);
     Returned returned =
         choice_of(json_member(call->body, "ReturnValues"), returned_names, RETURN_NONE);
     arguments->returned = returned;
@@ -94,17 +96,17 @@ static bool decode(Call *call, WriteKind kind)
 
 static bool decode_put(Call *call)
 {
-    return decode(call, WRITE_PUT);
+    return decode(call, WRITE_PUT, NO_CONDITION);
 }
 
 static bool decode_update(Call *call)
 {
-    return decode(call, WRITE_UPDATE);
+    return decode(call, WRITE_UPDATE, ": UpdateExpression and ConditionExpression are null");
 }
 
 static bool decode_delete(Call *call)
 {
-    return decode(call, WRITE_DELETE);
+    return decode(call, WRITE_DELETE, NO_CONDITION);
 }
 
 static bool reply_attributes(Call *call, const Write *write, Returned returned)

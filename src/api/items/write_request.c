@@ -53,6 +53,11 @@ static uint64_t digest_of(const Json *json)
 
 ClientToken read_client_token(const Call *call)
 {
-    Slice text = body_text(call, "ClientRequestToken");
-    return (ClientToken){text, text.data ? digest_of(call->body) : 0};
+    ClientToken token = {.text = body_text(call, "ClientRequestToken")};
+    JSON_EACH(member, call->body) {
+        if (token.text.data && member->type == JSON_ARRAY) {
+            token.digest = digest_of(member);
+        }
+    }
+    return token;
 }

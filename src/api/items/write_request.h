@@ -9,6 +9,8 @@ typedef struct {
     bool returns_item_on_failure;
 } WriteRequest;
 
+#define NO_CONDITION ": ConditionExpression is null"
+
 /* `json` holds the Item or the Key, and any conditions. `takers` is as for clauses_find. */
 MUST_USE bool write_request_read(Call *call, WriteKind kind, const Json *json, const char *takers,
                                  WriteRequest *request);
@@ -19,5 +21,6 @@ MUST_USE bool write_request_check_size(Call *call, const WriteRequest *request);
 MUST_USE bool write_request_bind(Call *call, const Table *table, const WriteRequest *request,
                                  Write *write);
 
-/* With a digest of the body that the order of members does not change. The text may be absent. */
+/* With a digest of the body's list of actions, which the order of members does not change. The
+ * text may be absent. */
 ClientToken read_client_token(const Call *call);
