@@ -3,7 +3,7 @@
 #pragma once
 #include "api/call.h"
 
-#define ACCOUNT "000000000000"
+#define ACCOUNT "123456789012"
 
 /* arn:aws:dynamodb:region:account:table/TABLE, perhaps followed by /KIND/NAME. */
 typedef struct {

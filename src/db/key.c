@@ -81,7 +81,7 @@ bool key_values_of_item(Scope *scope, const KeySchema *schema, Record *item, Key
 bool key_of_request(Scope *scope, const Table *table, const Value *key, Slice *bytes)
 {
     const KeySchema *schema = &table->primary.key;
-    KeyValues values;
+    KeyValues values = {0};
     if (key->count != schema->count || !key_values_of_map(schema, key, &values)) {
         return invalid(scope, KEY_MISMATCH);
     }
@@ -92,7 +92,7 @@ bool key_of_request(Scope *scope, const Table *table, const Value *key, Slice *b
 bool key_of_item(Scope *scope, const Table *table, Record *item, Slice *bytes)
 {
     const KeySchema *schema = &table->primary.key;
-    KeyValues values;
+    KeyValues values = {0};
     TRY(key_values_of_item(scope, schema, item, &values));
     for (size_t i = 0; i < schema->count; i++) {
         const KeyAttribute *attribute = &schema->attributes[i];

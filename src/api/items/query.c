@@ -7,6 +7,7 @@
 #include "api/shapes.h"
 #include "db/key_start.h"
 #include "db/read.h"
+#include "expr/condition.h"
 
 #include <inttypes.h>
 
@@ -32,7 +33,6 @@ static const Shape segments_shape = {
 #define SHARED_MEMBERS                                                                             \
     MEMBER("ConditionalOperator", &conditional_operator_shape),                                    \
     MEMBER("AttributesToGet", &attributes_to_get_shape),                                           \
-    MEMBER("Limit", &limit_shape),                                                                 \
     MEMBER("ExclusiveStartKey", &item_shape),                                                      \
     MEMBER("ConsistentRead", &boolean_shape),                                                      \
     MEMBER("FilterExpression", &string_shape),                                                     \
@@ -46,10 +46,11 @@ static const Shape query_input = CURRENT_STRUCTURE("QueryInput",
     MEMBER("ReturnConsumedCapacity", &return_capacity_shape),
     MEMBER("QueryFilter", &conditions_shape),
     NEEDED("TableName", &item_table_name_shape),
+    SHARED_MEMBERS,
+    MEMBER("Limit", &limit_shape),
     MEMBER("KeyConditionExpression", &string_shape),
     MEMBER("KeyConditions", &conditions_shape),
-    MEMBER("ScanIndexForward", &boolean_shape),
-    SHARED_MEMBERS);
+    MEMBER("ScanIndexForward", &boolean_shape));
 
 static const Shape scan_input = CURRENT_STRUCTURE("ScanInput",
     MEMBER("Select", &select_shape),
@@ -59,6 +60,7 @@ static const Shape scan_input = CURRENT_STRUCTURE("ScanInput",
     NEEDED("TableName", &item_table_name_shape),
     MEMBER("ScanFilter", &conditions_shape),
     MEMBER("Segment", &segment_shape),
+    MEMBER("Limit", &limit_shape),
     SHARED_MEMBERS);
 
 #define SHARED_MEMBERS_2011                                                                        \
@@ -199,9 +201,11 @@ static bool deliver(void *context, Record *item)
 static bool begin_read(Call *call, Transaction *transaction, Read *read)
 {
     Arguments *arguments = call->arguments;
+    size_t affordable = condition_item_limit(arguments->clauses.filter);
     const Json *limit = json_member(call->body, "Limit");
+    size_t wanted = limit ? (size_t)json_integer(limit, 0) : SIZE_MAX;
     *read = (Read){.consistency = read_consistency(call->body),
-                   .limit = limit ? (size_t)json_integer(limit, 0) : SIZE_MAX,
+                   .limit = MIN(wanted, affordable),
                    .filter = arguments->clauses.filter,
                    .projection = arguments->clauses.projection,
                    .needs_whole_items = arguments->select == SELECT_ALL,
