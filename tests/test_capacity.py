@@ -124,7 +124,7 @@ def enforcing(start_server):
 
 def first_refusal(wire, operation, request):
     """Each request costs hundreds of seconds' capacity, so a slow machine changes nothing."""
-    with pytest.raises(ApiError) as caught:  # noqa: PT012
+    with pytest.raises(ApiError) as caught:
         for _ in range(100):
             wire.call(operation, request)
     return caught.value
