@@ -1,0 +1,81 @@
+#include "support/sample.h"
+
+#include "db/jobs.h"
+#include "store/open.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define START_OF_2027 (1798761600 * SECOND)
+#define LONGEST_SCRIPT (64 * KILOBYTE)
+
+void require(const Scope *scope, bool succeeded)
+{
+    if (!succeeded) {
+        fprintf(stderr, "%s: %.*s\n", api_error_name(scope->error.type),
+                SLICE_FORMAT(scope->error.message));
+        abort();
+    }
+}
+
+Slice script_read(Scope *scope, const char *name)
+{
+    Slice path;
+    char *text = scope_take(scope, LONGEST_SCRIPT);
+    require(scope, text && scope_format(scope, &path, "%s/%s", SCRIPT_FOLDER, name));
+    FILE *file = fopen(path.data, "r");
+    require(scope, file || invalid(scope, "cannot open %s", path.data));
+    size_t length = fread(text, 1, LONGEST_SCRIPT, file);
+    require(scope, feof(file) || invalid(scope, "cannot read all of %s", path.data));
+    fclose(file);
+    return (Slice){text, length};
+}
+
+Exchange script_take(Slice *script)
+{
+    Exchange exchange = {0};
+    Slice target = slice_take_until(script, '\n');
+    exchange.body.data = script->data;
+    while (slice_take_until(script, '\n').length) {
+        exchange.body.length = (size_t)(script->data - exchange.body.data);
+    }
+    require(&exchange.scope,
+            scope_format(&exchange.scope, &exchange.target, "%s%.*s",
+                         memchr(target.data, '.', target.length) ? "" : "DynamoDB_20120810.",
+                         SLICE_FORMAT(target)));
+    return exchange;
+}
+
+static Time read_clock(void *context)
+{
+    return ((const Sample *)context)->now;
+}
+
+void sample_open(Sample *sample)
+{
+    Scope scope = {0};
+    sample->now = START_OF_2027;
+    DatabaseOptions options = {
+        .test_controls = true, .without_jobs = true, .clock = read_clock, .clock_context = sample};
+    require(&scope, store_open(&scope, &(StoreOptions){0}, &sample->store) &&
+                        database_open(&scope, sample->store, &options, &sample->database));
+    for (Slice script = script_read(&scope, "tables.txt"); script.length;) {
+        Exchange exchange = script_take(&script);
+        require(&exchange.scope, api_call(sample->database, &exchange));
+        scope_free(&exchange.scope);
+    }
+    scope_free(&scope);
+}
+
+void sample_close(Sample *sample)
+{
+    database_close(sample->database);
+    store_close(sample->store);
+}
+
+void sample_advance(Sample *sample, Time duration)
+{
+    sample->now += duration;
+    while (jobs_run(sample->database, NULL, NULL)) {
+    }
+}

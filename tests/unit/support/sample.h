@@ -1,0 +1,28 @@
+/* sample.h: a small database with every kind of index, and scripts of requests to send to it.
+ *
+ * A script is requests with an empty line between them: a target on one line, and then a body.
+ * A target without a dot is in API 2012-08-10. Nothing here needs cmocka, so fuzzers use it too. */
+#pragma once
+#include "api/api.h"
+
+typedef struct {
+    Store *store;
+    Database *database;
+    Time now;
+} Sample;
+
+/* Holds what tests/fuzz/tables.txt makes. Jobs wait for sample_advance. Aborts on a failure. */
+void sample_open(Sample *sample);
+void sample_close(Sample *sample);
+
+/* Moves the clock, and then runs jobs until none has more to do. */
+void sample_advance(Sample *sample, Time duration);
+
+/* A file of tests/fuzz/. */
+Slice script_read(Scope *scope, const char *name);
+
+/* Takes the first request into a new exchange, whose scope the caller frees. */
+Exchange script_take(Slice *script);
+
+/* Aborts, showing the scope's error, unless `succeeded`. */
+void require(const Scope *scope, bool succeeded);
