@@ -106,7 +106,7 @@ bool history_keep(Transaction *transaction, Slice table_name, Time duration)
 
 /* Views */
 
-static View view_of(const Table *table, Time moment)
+View history_view(const Table *table, Time moment)
 {
     return (View){.items = table->primary.space,
                   .images = table->history.images,
@@ -120,7 +120,7 @@ static View view_of(const Table *table, Time moment)
 bool history_item(Transaction *transaction, const Table *table, Slice key, Time moment,
                   Record **item)
 {
-    View view = view_of(table, MAX(moment, 0));
+    View view = history_view(table, MAX(moment, 0));
     return view_item(transaction, &view, key, item);
 }
 
@@ -134,7 +134,7 @@ bool history_open(Transaction *transaction, Slice table_name, Time moment, View 
     history->era++;
     history->era_began = MAX(history->era_began, now);
     TRY(save(transaction, table));
-    *view = view_of(table, MIN(moment, now));
+    *view = history_view(table, MIN(moment, now));
     view->era = history->era;
     view->was_present = moment >= now;
     return true;

@@ -21,6 +21,9 @@ Time history_earliest(Transaction *transaction, const Table *table);
 /* From now on, keeps at least the last `duration` for history_item. Zero lets go. */
 MUST_USE bool history_keep(Transaction *transaction, Slice table_name, Time duration);
 
+/* For use within one transaction, which needs no opening. */
+View history_view(const Table *table, Time moment);
+
 /* The item after every write up to `moment`, or NULL if there was none. A moment from before the
  * log began gives the item as it was then. Opens no view, so it works in a read. */
 MUST_USE bool history_item(Transaction *transaction, const Table *table, Slice key, Time moment,
