@@ -17,12 +17,13 @@ static const Shape input = STRUCTURE("CreateTableInput",
     MEMBER("BillingMode", &billing_mode_shape),
     THROUGHPUT_MEMBERS,
     NEEDED("KeySchema", &table_key_schema_shape),
-    MEMBER("LocalSecondaryIndexes", &(const Shape)LIST_OF(&local_index_shape)),
     MEMBER("GlobalSecondaryIndexes", &(const Shape)LIST_OF(&global_index_shape)),
+    MEMBER("LocalSecondaryIndexes", &(const Shape)LIST_OF(&local_index_shape)),
     MEMBER("VectorIndexes", &(const Shape)LIST_OF(&vector_index_shape)),
     SETTING_MEMBERS,
     MEMBER("Tags", &tags_shape),
     MEMBER("ResourcePolicy", &string_shape),
+    MEMBER("GlobalTableSettingsReplicationMode", &string_shape),
     MEMBER("GlobalTableSourceArn", &string_shape));
 
 static const Shape key_element_2011_shape = STRUCTURE("KeySchemaElement",
@@ -56,7 +57,8 @@ bool read_new_table(Call *call, const Json *json, Table *table)
     Scope *scope = call->scope;
     *table = (Table){.name = table_name_in(json_text(json_member(json, "TableName"))),
                      .on_demand = is_on_demand(json_member(json, "BillingMode"), false)};
-    if (json_member(json, "GlobalTableSourceArn")) {
+    if (json_member(json, "GlobalTableSourceArn") ||
+        json_member(json, "GlobalTableSettingsReplicationMode")) {
         return invalid(scope, NO_GLOBAL_TABLES);
     }
     return read_throughput(scope, json, table, &table->primary) &&
@@ -94,6 +96,9 @@ static bool run(Call *call, Transaction *transaction)
     TRY(table = layout_copy(call->scope, &table_layout, call->arguments));
     TRY(table_create(transaction, table));
     table->primary.status = STATUS_CREATING;
+    if (!json_member(call->body, "WarmThroughput")) {
+        table->primary.throughput.warm = (Rates){0};
+    }
     for (size_t i = 0; i < table->index_count; i++) {
         table->indexes[i].status = STATUS_CREATING;
     }

@@ -34,11 +34,14 @@ const Shape local_index_shape = STRUCTURE("LocalSecondaryIndex",
     NEEDED("KeySchema", &table_key_schema_shape),
     NEEDED("Projection", &projection_shape));
 
-const Shape global_index_shape = STRUCTURE("GlobalSecondaryIndex",
-    NEEDED("IndexName", &name_shape),
-    NEEDED("KeySchema", &global_key_schema_shape),
-    NEEDED("Projection", &projection_shape),
-    THROUGHPUT_MEMBERS);
+#define GLOBAL_INDEX_MEMBERS                                                                       \
+    NEEDED("IndexName", &name_shape),                                                              \
+    NEEDED("KeySchema", &global_key_schema_shape),                                                 \
+    NEEDED("Projection", &projection_shape),                                                       \
+    THROUGHPUT_MEMBERS
+
+const Shape global_index_shape = STRUCTURE("GlobalSecondaryIndex", GLOBAL_INDEX_MEMBERS);
+const Shape added_index_shape = STRUCTURE("CreateGlobalSecondaryIndexAction", GLOBAL_INDEX_MEMBERS);
 /* clang-format on */
 
 /* Definitions */
@@ -63,7 +66,7 @@ bool read_definitions(Scope *scope, const Json *json, Table *table)
             value_type_named(json_text(json_member(definition, "AttributeType")))};
         const KeyAttribute *earlier = key_attribute_named(&known, attribute.name);
         if (key_attribute_named(&given, attribute.name)) {
-            return invalid(scope, "Cannot have two attributes with the same name");
+            return invalid(scope, "Attribute Name is duplicated: %s", attribute.name.data);
         }
         if (attribute.name.length > 255) {
             return invalid(scope, INVALID_PARAMETER "A key attribute's name may hold 255 bytes");
@@ -130,6 +133,16 @@ static bool refuse_undefined(Scope *scope, const Json *json, const Table *table)
                    text.data);
 }
 
+bool check_key_defined(Scope *scope, const Json *json, const Table *table)
+{
+    KeySchema defined = definitions_of(table);
+    JSON_EACH(element, json) {
+        TRY(key_attribute_named(&defined, element_name(element)) ||
+            refuse_undefined(scope, json, table));
+    }
+    return true;
+}
+
 static bool check_key_order(Scope *scope, const Json *json, IndexKind kind, KeySchema *key)
 {
     if (!is_hash(json->first)) {
@@ -162,15 +175,16 @@ static bool read_key(Scope *scope, const Json *json, const Table *table, Index *
 {
     KeySchema defined = definitions_of(table);
     KeySchema *key = &index->key;
+    TRY(check_key_defined(scope, json, table));
     TRY(key->attributes = NEW(scope, KeyAttribute, json->count));
     JSON_EACH(element, json) {
         const KeyAttribute *attribute = key_attribute_named(&defined, element_name(element));
-        if (!attribute) {
-            return refuse_undefined(scope, json, table);
-        }
         if (key_attribute_named(key, attribute->name)) {
-            return invalid(scope, "Both the Hash Key and the Range Key element in the KeySchema "
-                                  "have the same name");
+            return invalid(scope, "%s",
+                           json->count > 2
+                               ? "The KeySchema contains multiple key attributes with the same name"
+                               : "Both the Hash Key and the Range Key element in the KeySchema "
+                                 "have the same name");
         }
         key->attributes[key->count++] = *attribute;
     }
@@ -218,6 +232,12 @@ bool read_index_projection(Scope *scope, const Json *json, Index *index)
     }
     TRY(index->included = NEW(scope, Slice, json_count(names)));
     JSON_EACH(name, names) {
+        for (size_t i = 0; i < index->included_count; i++) {
+            if (slice_equals(index->included[i], name->text)) {
+                return invalid(scope, INVALID_PARAMETER "Duplicate element in NonKeyAttributes: %s",
+                               name->text.data);
+            }
+        }
         index->included[index->included_count++] = name->text;
     }
     return true;
@@ -253,9 +273,9 @@ static bool check_index_count(Scope *scope, const Table *table, IndexKind kind)
                        MAX_LOCAL_INDEXES);
     }
     return count <= MAX_GLOBAL_INDEXES ||
-           invalid(scope,
-                   INVALID_PARAMETER "GlobalSecondaryIndex count exceeds the per-table limit of %d",
-                   MAX_GLOBAL_INDEXES);
+           fail(scope, table->primary.space ? ERROR_LIMIT_EXCEEDED : ERROR_VALIDATION,
+                INVALID_PARAMETER "GlobalSecondaryIndex count exceeds the per-table limit of %d",
+                MAX_GLOBAL_INDEXES);
 }
 
 bool read_index(Scope *scope, const Json *json, IndexKind kind, Table *table)

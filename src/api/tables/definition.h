@@ -13,6 +13,7 @@ extern const Shape table_key_schema_shape;
 extern const Shape projection_shape;
 extern const Shape local_index_shape;
 extern const Shape global_index_shape;
+extern const Shape added_index_shape; /* The same members, as UpdateTable's Create. */
 
 /* By ProjectionType, ending with NULL. */
 extern const char *const projection_names[];
@@ -22,6 +23,9 @@ MUST_USE bool read_definitions(Scope *scope, const Json *json, Table *table);
 
 /* Drops the definitions that no key uses. */
 void prune_definitions(Table *table);
+
+/* Refuses a KeySchema with an attribute that the table does not define. */
+MUST_USE bool check_key_defined(Scope *scope, const Json *json, const Table *table);
 
 /* The table's own KeySchema, typed by its definitions. */
 MUST_USE bool read_table_key(Scope *scope, const Json *json, Table *table);

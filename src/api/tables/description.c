@@ -6,6 +6,8 @@
 #include "api/tables/vector_definition.h"
 #include "db/tables.h"
 
+#include <stdlib.h>
+
 static const char *const status_names[] = {[STATUS_ACTIVE] = "ACTIVE",
                                            [STATUS_CREATING] = "CREATING",
                                            [STATUS_UPDATING] = "UPDATING",
@@ -18,6 +20,13 @@ static void put_time_if_set(Buffer *out, const char *name, Time moment)
     }
 }
 
+static void put_integer_if_set(Buffer *out, const char *name, int64_t number)
+{
+    if (number) {
+        json_put_integer(out, name, number);
+    }
+}
+
 static void put_typed_attribute(Buffer *out, const char *name, const KeyAttribute *attribute)
 {
     json_open_object(out, name);
@@ -26,11 +35,24 @@ static void put_typed_attribute(Buffer *out, const char *name, const KeyAttribut
     json_close_object(out);
 }
 
+static int compare_definitions(const void *a, const void *b)
+{
+    return slice_compare(((const KeyAttribute *)a)->name, ((const KeyAttribute *)b)->name);
+}
+
+/* AWS lists them by name. */
 void describe_definitions(Buffer *out, const Table *table)
 {
+    KeyAttribute *sorted = NEW(out->scope, KeyAttribute, table->definition_count);
+    if (!sorted) {
+        out->failed = true;
+        return;
+    }
+    memcpy(sorted, table->definitions, table->definition_count * sizeof *sorted);
+    qsort(sorted, table->definition_count, sizeof *sorted, compare_definitions);
     json_open_array(out, "AttributeDefinitions");
     for (size_t i = 0; i < table->definition_count; i++) {
-        put_typed_attribute(out, NULL, &table->definitions[i]);
+        put_typed_attribute(out, NULL, &sorted[i]);
     }
     json_close_array(out);
 }
@@ -88,8 +110,8 @@ void describe_maximum(Buffer *out, Rates maximum)
 {
     if (maximum.read || maximum.write) {
         json_open_object(out, "OnDemandThroughput");
-        json_put_integer(out, "MaxReadRequestUnits", maximum.read ? maximum.read : -1);
-        json_put_integer(out, "MaxWriteRequestUnits", maximum.write ? maximum.write : -1);
+        put_integer_if_set(out, "MaxReadRequestUnits", maximum.read);
+        put_integer_if_set(out, "MaxWriteRequestUnits", maximum.write);
         json_close_object(out);
     }
 }
@@ -97,6 +119,9 @@ void describe_maximum(Buffer *out, Rates maximum)
 static void describe_other_throughput(Buffer *out, const Index *index)
 {
     describe_maximum(out, index->throughput.maximum);
+    if (index->throughput.warm.read == 0) {
+        return;
+    }
     json_open_object(out, "WarmThroughput");
     json_put_integer(out, "ReadUnitsPerSecond", index->throughput.warm.read);
     json_put_integer(out, "WriteUnitsPerSecond", index->throughput.warm.write);
@@ -213,7 +238,9 @@ static void describe_settings(Call *call, const Table *table)
     if (table->on_demand_since) {
         json_open_object(out, "BillingModeSummary");
         json_put_string(out, "BillingMode", table->on_demand ? "PAY_PER_REQUEST" : "PROVISIONED");
-        json_put_time(out, "LastUpdateToPayPerRequestDateTime", table->on_demand_since);
+        if (table->primary.status != STATUS_CREATING) {
+            json_put_time(out, "LastUpdateToPayPerRequestDateTime", table->on_demand_since);
+        }
         json_close_object(out);
     }
     if (table->table_class != CLASS_UNSTATED) {

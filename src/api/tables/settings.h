@@ -31,6 +31,9 @@ extern const char *const table_class_names[];
 /* Whether a BillingMode, which may be NULL, is PAY_PER_REQUEST. */
 bool is_on_demand(const Json *billing_mode, bool otherwise);
 
+/* Refuses a ProvisionedThroughput, which may be NULL, that no table could have. */
+MUST_USE bool check_provisioned_bounds(Scope *scope, const Json *json);
+
 /* Applies those of THROUGHPUT_MEMBERS that `parent` has to the table's primary or a global index,
  * and leaves it fit for the table's billing mode. */
 MUST_USE bool read_throughput(Scope *scope, const Json *parent, const Table *table, Index *index);

@@ -5,6 +5,8 @@
 #include "api/shapes.h"
 #include "db/tables.h"
 
+#include <ctype.h>
+
 #define MAX_TAGS 50
 
 /* clang-format off */
@@ -37,6 +39,18 @@ static size_t find_tag(const Table *table, Slice key)
     return position;
 }
 
+/* Letters and digits of any script, white space, and a little punctuation. */
+static bool check_tag_text(Scope *scope, const char *part, Slice text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char letter = (unsigned char)text.data[i];
+        if (iscntrl(letter) ? !isspace(letter) : ispunct(letter) && !strchr("+-=._:/@", letter)) {
+            return invalid(scope, "The Tag %s provided is invalid, %s: %s", part, part, text.data);
+        }
+    }
+    return true;
+}
+
 bool read_tags(Scope *scope, const Json *tags, Table *table)
 {
     Tag *all;
@@ -49,8 +63,9 @@ bool read_tags(Scope *scope, const Json *tags, Table *table)
     JSON_EACH(json, tags) {
         Tag tag = {json_text(json_member(json, "Key")), json_text(json_member(json, "Value"))};
         size_t position = find_tag(table, tag.key);
+        TRY(check_tag_text(scope, "Key", tag.key) && check_tag_text(scope, "Value", tag.value));
         if (slice_starts_with(tag.key, SLICE("aws:"))) {
-            return invalid(scope, "The Tag Key provided is invalid, Key: %s", tag.key.data);
+            return invalid(scope, "Tag Key cannot be prefixed with aws:, Key: %s", tag.key.data);
         }
         if (position == MAX_TAGS) {
             return invalid(scope,

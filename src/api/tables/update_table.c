@@ -5,6 +5,7 @@
 #include "api/arn.h"
 #include "api/registry.h"
 #include "api/shapes.h"
+#include "api/tables/changes.h"
 #include "api/tables/definition.h"
 #include "api/tables/description.h"
 #include "api/tables/settings.h"
@@ -12,10 +13,6 @@
 #include "db/tables.h"
 
 #include <inttypes.h>
-
-#define ONE_AT_A_TIME                                                                              \
-    "Subscriber limit exceeded: Only 1 online index can be created or deleted simultaneously per " \
-    "table"
 
 /* clang-format off */
 static const Shape delete_index_shape = STRUCTURE("DeleteGlobalSecondaryIndexAction",
@@ -29,7 +26,7 @@ static const Shape index_update_shape = STRUCTURE("GlobalSecondaryIndexUpdate",
     MEMBER("Update", &(const Shape)STRUCTURE("UpdateGlobalSecondaryIndexAction",
         NEEDED("IndexName", &name_shape),
         THROUGHPUT_MEMBERS)),
-    MEMBER("Create", &global_index_shape),
+    MEMBER("Create", &added_index_shape),
     MEMBER("Delete", &delete_index_shape));
 
 static const Shape input = STRUCTURE("UpdateTableInput",
@@ -43,6 +40,8 @@ static const Shape input = STRUCTURE("UpdateTableInput",
     SETTING_MEMBERS,
     MEMBER("ReplicaUpdates", &(const Shape)LIST_OF(&empty_shape)),
     MEMBER("GlobalTableWitnessUpdates", &(const Shape)LIST_OF(&empty_shape)),
+    MEMBER("GlobalTableSettingsReplicationMode", &string_shape),
+    MEMBER("DisassociationProtectionEnabled", &boolean_shape),
     MEMBER("MultiRegionConsistency", &string_shape));
 
 static const Shape input_2011 = STRUCTURE("UpdateTableInput",
@@ -50,83 +49,9 @@ static const Shape input_2011 = STRUCTURE("UpdateTableInput",
     NEEDED("ProvisionedThroughput", &provisioned_throughput_shape));
 /* clang-format on */
 
-/* Changes that share a request with no other, and how the refusal names them. */
-static const struct {
-    const char *member;
-    const char *words;
-} lone_changes[] = {
-    {"DeletionProtectionEnabled", "DeletionProtection modification"},
-    {"SSESpecification", "Server-Side Encryption modification"},
-    {"TableClass", "TableClass modification"},
-    {"WarmThroughput", "WarmThroughput"},
-};
-
-static size_t count_changes(const Json *body)
-{
-    size_t count = 0;
-    JSON_EACH(member, body) {
-        bool is_empty_list = member->type == JSON_ARRAY && member->count == 0;
-        count += !is_empty_list && !slice_equals(member->name, SLICE("TableName")) &&
-                 !slice_equals(member->name, SLICE("AttributeDefinitions"));
-    }
-    return count;
-}
-
-static Slice index_name_of(const Json *action)
-{
-    return json_text(json_member(action, "IndexName"));
-}
-
-static bool check_index_updates(Call *call, const Json *updates)
-{
-    JSON_EACH(update, updates) {
-        if (update->count != 1) {
-            return invalid(
-                call->scope, INVALID_PARAMETER
-                "One of GlobalSecondaryIndexUpdate.Update, GlobalSecondaryIndexUpdate.Create, "
-                "GlobalSecondaryIndexUpdate.Delete must not be null");
-        }
-        Slice name = index_name_of(update->first);
-        for (const Json *earlier = updates->first; earlier != update; earlier = earlier->next) {
-            if (slice_equals(index_name_of(earlier->first), name)) {
-                return invalid(call->scope,
-                               INVALID_PARAMETER "Only one global secondary index update per index "
-                                                 "is allowed simultaneously. Index: %s",
-                               name.data);
-            }
-        }
-    }
-    return true;
-}
-
 static bool decode(Call *call)
 {
-    const Json *body = call->body;
-    size_t changes = count_changes(body);
-    if (changes == 0) {
-        return invalid(
-            call->scope,
-            "At least one of ProvisionedThroughput, BillingMode, UpdateStreamEnabled, "
-            "GlobalSecondaryIndexUpdates or SSESpecification or ReplicaUpdates is required");
-    }
-    if (json_member(body, "ReplicaUpdates") || json_member(body, "GlobalTableWitnessUpdates") ||
-        json_member(body, "MultiRegionConsistency")) {
-        return invalid(call->scope, NO_GLOBAL_TABLES);
-    }
-    for (size_t i = 0; changes > 1 && i < COUNT_OF(lone_changes); i++) {
-        if (json_member(body, lone_changes[i].member)) {
-            return invalid(call->scope,
-                           INVALID_PARAMETER "%s must be the only operation in the request",
-                           lone_changes[i].words);
-        }
-    }
-    if (!is_on_demand(json_member(body, "BillingMode"), true) &&
-        !json_member(body, "ProvisionedThroughput")) {
-        return invalid(call->scope, INVALID_PARAMETER
-                       "ProvisionedThroughput must be specified when BillingMode is PROVISIONED");
-    }
-    return check_index_updates(call, json_member(body, "GlobalSecondaryIndexUpdates")) &&
-           check_index_updates(call, json_member(body, "VectorIndexUpdates"));
+    return check_table_changes(call->scope, call->body);
 }
 
 /* Running */
@@ -141,15 +66,19 @@ typedef struct {
 static bool refuse_unchanged(Scope *scope, const Index *index)
 {
     Rates rates = index->throughput.provisioned;
-    const char *noun = index->kind == INDEX_PRIMARY ? "table" : "index";
+    Slice subject = SLICE("table");
+    TRY(!index->name.data ||
+        scope_format(scope, &subject, "index %.*s", SLICE_FORMAT(index->name)));
+    const char *article = index->name.data ? "" : "the ";
     return invalid(
         scope,
         "The provisioned throughput for the %s will not change. The requested value "
-        "equals the current value. Current ReadCapacityUnits provisioned for the %s: %" PRId64
+        "equals the current value. Current ReadCapacityUnits provisioned for %s%s: %" PRId64
         ". Requested ReadCapacityUnits: %" PRId64 ". Current WriteCapacityUnits provisioned "
-        "for the %s: %" PRId64 ". Requested WriteCapacityUnits: %" PRId64 ". Refer to the "
+        "for %s%s: %" PRId64 ". Requested WriteCapacityUnits: %" PRId64 ". Refer to the "
         "Amazon DynamoDB Developer Guide for current limits and how to request higher limits.",
-        noun, noun, rates.read, rates.read, noun, rates.write, rates.write);
+        subject.data, article, subject.data, rates.read, rates.read, article, subject.data,
+        rates.write, rates.write);
 }
 
 /* `request` holds the index's THROUGHPUT_MEMBERS, and may be NULL. */
@@ -209,14 +138,22 @@ static bool apply_index_update(const Edit *edit, const Json *action, IndexKind k
         if (index) {
             return invalid(scope, "Attempting to create an index which already exists");
         }
-        return read_index(scope, action, kind, table);
+        /* Nothing else heeds AttributeDefinitions. */
+        return read_definitions(scope, json_member(edit->call->body, "AttributeDefinitions"),
+                                table) &&
+               read_index(scope, action, kind, table);
+    }
+    bool deletes = slice_equals(action->name, SLICE("Delete"));
+    if (index && index->kind == INDEX_LOCAL && kind == INDEX_GLOBAL) {
+        return invalid(scope, "Cannot %s an index that is not a GlobalSecondaryIndex: %s",
+                       deletes ? "delete" : "update", name.data);
     }
     if (!index || index->kind != kind) {
         return fail(scope, ERROR_RESOURCE_NOT_FOUND,
-                    "Requested resource not found: Index: %s for table: %.*s", name.data,
+                    "Requested resource not found: Index %s for table %.*s", name.data,
                     SLICE_FORMAT(table->name));
     }
-    if (slice_equals(action->name, SLICE("Delete"))) {
+    if (deletes) {
         table_remove_index(table, index);
     }
     return true;
@@ -259,7 +196,6 @@ static bool apply(const Edit *edit)
     if (json_member(body, "TableClass")) {
         table->class_changed = edit->now;
     }
-    TRY(read_definitions(scope, json_member(body, "AttributeDefinitions"), table));
     TRY(apply_index_updates(edit, "GlobalSecondaryIndexUpdates", INDEX_GLOBAL));
     TRY(apply_index_updates(edit, "VectorIndexUpdates", INDEX_VECTOR));
     if (!table->on_demand && table_first_index(table, INDEX_VECTOR)) {
@@ -284,9 +220,14 @@ static bool reply(const Edit *edit, Transaction *transaction)
 {
     Call *call = edit->call;
     Table *table = edit->table;
-    if (!json_member(call->body, "DeletionProtectionEnabled")) {
+    if (table_changes(call->body) & CHANGES_THAT_TAKE_TIME) {
         show_as_updating(edit, &edit->before->primary, &table->primary);
     }
+    /* A cap that is removed is echoed as -1. */
+    const Json *asked = json_member(call->body, "OnDemandThroughput");
+    Rates *maximum = &table->primary.throughput.maximum;
+    *maximum = (Rates){json_integer(json_member(asked, "MaxReadRequestUnits"), maximum->read),
+                       json_integer(json_member(asked, "MaxWriteRequestUnits"), maximum->write)};
     for (size_t i = 0; i < edit->before->index_count; i++) {
         Index before = edit->before->indexes[i];
         Index *index = table_index_in(table, before.space);
