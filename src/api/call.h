@@ -63,6 +63,7 @@ struct Call {
     Buffer reply;   /* Inside the reply's braces. */
     Buffer details; /* Members for the error's body, if `run` fails. */
     bool again;     /* Commit, and run once more in a new transaction. */
+    size_t commits; /* Before this run. */
     Buffer arns;    /* Slices: tables that the request named by ARN, which replies echo. */
 
     Task task;

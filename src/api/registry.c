@@ -24,6 +24,9 @@ static const OperationGroup *const groups[] = {
     &policies_operations,
     &other_services_operations,
     &continuous_backups_operations,
+    &workspaces_operations,
+    &clock_operations,
+    &faults_operations,
     &account_operations,
 };
 /* clang-format on */

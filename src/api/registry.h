@@ -27,4 +27,7 @@ extern const OperationGroup tags_operations;
 extern const OperationGroup policies_operations;
 extern const OperationGroup other_services_operations;
 extern const OperationGroup continuous_backups_operations;
+extern const OperationGroup workspaces_operations;
+extern const OperationGroup clock_operations;
+extern const OperationGroup faults_operations;
 extern const OperationGroup account_operations;

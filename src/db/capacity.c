@@ -1,6 +1,7 @@
 #include "db/capacity.h"
 
 #include "db/database_state.h"
+#include "db/faults.h"
 
 #define READ_UNIT (4 * KILOBYTE)
 #define WRITE_UNIT KILOBYTE
@@ -63,11 +64,11 @@ bool capacity_charge(Transaction *transaction, const Table *table, const Index *
 }
 
 static bool refuse(Transaction *transaction, const Table *table, const Index *index,
-                   bool for_writes)
+                   bool for_writes, bool at_maximum)
 {
     TRY(transaction->throttled = new_charge(transaction, table, index, for_writes));
     bool is_index = index->kind == INDEX_GLOBAL;
-    if (table->on_demand) {
+    if (at_maximum) {
         return fail(transaction->scope, ERROR_THROTTLING,
                     "Throughput exceeds the maximum OnDemandThroughput configured on table or "
                     "index");
@@ -93,20 +94,29 @@ static bool admit(Transaction *transaction, const Table *table, const Index *ind
     }
     return throttle_admits(transaction->database->throttle, bucket, pending,
                            transaction_now(transaction)) ||
-           refuse(transaction, table, index, for_writes);
+           refuse(transaction, table, index, for_writes, table->on_demand);
+}
+
+static bool admit_unless_struck(Transaction *transaction, const Table *table, const Index *index,
+                                Slice key, bool for_writes)
+{
+    ErrorType fault = fault_meet_item(transaction, table, key, for_writes);
+    if (fault == ERROR_TRANSACTION_CONFLICT) {
+        return fail(transaction->scope, fault, "Transaction is ongoing for the item");
+    }
+    return fault ? refuse(transaction, table, index, for_writes, false)
+                 : admit(transaction, table, index, for_writes);
 }
 
 bool capacity_admit_read(Transaction *transaction, const Table *table, const Index *index,
                          Slice key)
 {
-    (void)key;
-    return admit(transaction, table, index, false);
+    return admit_unless_struck(transaction, table, index, key, false);
 }
 
 bool capacity_admit_write(Transaction *transaction, const Table *table, Slice key)
 {
-    (void)key;
-    TRY(admit(transaction, table, &table->primary, true));
+    TRY(admit_unless_struck(transaction, table, &table->primary, key, true));
     for (size_t i = 0; i < table->index_count; i++) {
         const Index *index = &table->indexes[i];
         TRY(index->kind != INDEX_GLOBAL || admit(transaction, table, index, true));

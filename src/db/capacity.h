@@ -30,7 +30,8 @@ MUST_USE bool capacity_charge(Transaction *transaction, const Table *table, cons
                               bool for_writes, double units);
 
 /* These fail with a throttling error, and set transaction->throttled, when capacity has run
- * out. A write needs capacity in every global index too. `key` may be absent. */
+ * out. A write needs capacity in every global index too. Faults that tests ask for strike here,
+ * by `key`, which may be absent or only the start of one. */
 MUST_USE bool capacity_admit_read(Transaction *transaction, const Table *table, const Index *index,
                                   Slice key);
 MUST_USE bool capacity_admit_write(Transaction *transaction, const Table *table, Slice key);

@@ -187,6 +187,22 @@ bool catalog_list(Transaction *transaction, const CatalogKind *kind, Slice after
     return true;
 }
 
+bool catalog_get_all(Transaction *transaction, const CatalogKind *kind, void **entries,
+                     size_t *count)
+{
+    Names listed;
+    Buffer all = buffer_in(transaction->scope);
+    TRY(catalog_list(transaction, kind, (Slice){0}, &listed));
+    for (size_t i = 0; i < listed.count; i++) {
+        const void *entry;
+        TRY(catalog_get(transaction, kind, listed.names[i], &entry));
+        buffer_append(&all, (Slice){entry, entry ? kind->layout->size : 0});
+    }
+    *entries = all.data;
+    *count = all.length / kind->layout->size;
+    return !all.failed;
+}
+
 bool catalog_probe(Transaction *transaction)
 {
     StoreRange first = {.space = SCHEMA_SPACE, .expected = 1};

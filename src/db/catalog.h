@@ -33,6 +33,12 @@ typedef struct {
 MUST_USE bool catalog_list(Transaction *transaction, const CatalogKind *kind, Slice after,
                            Names *names);
 
+/* Sets *entries to an array of the kind's structs, in order of name. They are shallow copies. */
+#define CATALOG_GET_ALL(transaction, kind, entries, count)                                         \
+    catalog_get_all(transaction, kind, (void **)(entries), count)
+MUST_USE bool catalog_get_all(Transaction *transaction, const CatalogKind *kind, void **entries,
+                              size_t *count);
+
 /* Reads past the cache, so that the store itself must answer. */
 MUST_USE bool catalog_probe(Transaction *transaction);
 

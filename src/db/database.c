@@ -2,6 +2,7 @@
 
 #include "db/catalog.h"
 #include "db/database_state.h"
+#include "db/faults.h"
 #include "db/job_runner.h"
 #include "db/policy.h"
 #include "db/throttle.h"
@@ -52,8 +53,10 @@ static bool agree_on_format(Scope *scope, Database *database)
 static bool start(Scope *scope, Database *database)
 {
     database->caches = catalog_caches_new();
+    database->faults = fault_rules_new();
     database->throttle = database->options.enforce_throughput ? throttle_new() : NULL;
-    if (!database->caches || (database->options.enforce_throughput && !database->throttle)) {
+    if (!database->caches || !database->faults ||
+        (database->options.enforce_throughput && !database->throttle)) {
         return out_of_memory(scope);
     }
     TRY(agree_on_format(scope, database));
@@ -82,6 +85,7 @@ void database_close(Database *database)
 {
     job_runner_stop(database->jobs);
     throttle_free(database->throttle);
+    fault_rules_free(database->faults);
     catalog_caches_free(database->caches);
     free(database);
 }

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 typedef struct CatalogCaches CatalogCaches;
+typedef struct FaultRules FaultRules;
 typedef struct JobRunner JobRunner;
 typedef struct Throttle Throttle;
 
@@ -13,6 +14,7 @@ struct Database {
     DatabaseOptions options;
     _Atomic Time latest; /* The latest time given out, so that time never goes backward. */
     CatalogCaches *caches;
+    FaultRules *faults;
     Throttle *throttle; /* NULL unless throughput is enforced. */
     JobRunner *jobs;    /* NULL without jobs. */
 };

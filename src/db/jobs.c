@@ -100,6 +100,7 @@ typedef struct {
     Slice key;
     bool busy;
     bool started_a_job;
+    bool even_if_early;
 
     /* For a kind that prepares: the job as it was stored then, and what came of it. */
     Slice prepared_from;
@@ -122,12 +123,12 @@ static bool take_turn(Transaction *transaction, void *context)
     Job *job;
     TRY(job = layout_read(transaction->scope, &job_layout, stored.value));
     job->prepared = slice_equals(stored.value, turn->prepared_from) ? turn->prepared : NULL;
-    TRY(!is_due(transaction, job) || step(transaction, kind, stored, job));
+    TRY(!(turn->even_if_early || is_due(transaction, job)) || step(transaction, kind, stored, job));
     turn->busy = is_due(transaction, job) && !job->idle && !is_unprepared(kind, job);
     return true;
 }
 
-bool jobs_step_workspace(Transaction *transaction, bool *busy)
+static bool step_workspace(Transaction *transaction, bool even_if_early, bool *busy)
 {
     Slice name = transaction->workspace->name;
     StoreRange range = {.space = JOB_SPACE, .expected = SIZE_MAX};
@@ -136,14 +137,24 @@ bool jobs_step_workspace(Transaction *transaction, bool *busy)
     TRY(scope_format(transaction->scope, &range.low, "%.*s/", SLICE_FORMAT(name)));
     TRY(scope_format(transaction->scope, &range.high, "%.*s0", SLICE_FORMAT(name)));
     TRY(store_collect(transaction->store, &range, SIZE_MAX, &page));
-    transaction->started_a_job = false;
     *busy = false;
     for (size_t i = 0; i < page.count; i++) {
-        Turn turn = {.key = page.entries[i].key};
+        Turn turn = {.key = page.entries[i].key, .even_if_early = even_if_early};
         TRY(take_turn(transaction, &turn));
         *busy |= turn.busy || transaction->started_a_job;
     }
     return true;
+}
+
+bool jobs_step_workspace(Transaction *transaction, bool *busy)
+{
+    return step_workspace(transaction, false, busy);
+}
+
+bool jobs_wind_up(Transaction *transaction)
+{
+    bool busy;
+    return step_workspace(transaction, true, &busy);
 }
 
 static bool list_turns(Transaction *transaction, void *context)

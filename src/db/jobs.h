@@ -43,6 +43,9 @@ MUST_USE bool job_next_page(Transaction *transaction, Job *job, Space space, Sto
 /* Takes one step of each of the workspace's jobs that is due. `busy` says that more is due. */
 MUST_USE bool jobs_step_workspace(Transaction *transaction, bool *busy);
 
+/* Steps each of the workspace's jobs, due or not, so that those whose subject is gone finish. */
+MUST_USE bool jobs_wind_up(Transaction *transaction);
+
 /* Called between steps. Returning false ends the run. */
 typedef bool JobPause(void *context);
 

@@ -4,20 +4,29 @@
 #include "db/tables.h"
 #include "db/workspace.h"
 
-static bool check_entries(Transaction *transaction, const CatalogKind *kind, size_t policy_offset)
+static bool check_none(Scope *scope, const Policy *policy, const char *holder, Slice table_name)
 {
-    Names listed;
-    TRY(catalog_list(transaction, kind, (Slice){0}, &listed));
-    for (size_t i = 0; i < listed.count; i++) {
-        const char *entry;
-        TRY(CATALOG_GET(transaction, kind, listed.names[i], &entry));
-        if (entry && ((const Policy *)(const void *)(entry + policy_offset))->document.data) {
-            return fail(transaction->scope, ERROR_INTERNAL,
-                        "%s has a resource policy, which stator does not evaluate. Start without "
-                        "--credentials, remove it with DeleteResourcePolicy, and limit the keys "
-                        "in the credentials file instead.",
-                        listed.names[i].data);
-        }
+    return !policy->document.data ||
+           fail(scope, ERROR_INTERNAL,
+                "%s %.*s has a resource policy, which stator does not evaluate. Start without "
+                "--credentials, remove it with DeleteResourcePolicy, and limit the keys in the "
+                "credentials file instead.",
+                holder, SLICE_FORMAT(table_name));
+}
+
+static bool check_workspace(Transaction *transaction)
+{
+    Table *tables;
+    Stream *streams;
+    size_t count;
+    TRY(CATALOG_GET_ALL(transaction, &table_entry, &tables, &count));
+    for (size_t i = 0; i < count; i++) {
+        TRY(check_none(transaction->scope, &tables[i].policy, "the table", tables[i].name));
+    }
+    TRY(CATALOG_GET_ALL(transaction, &stream_entry, &streams, &count));
+    for (size_t i = 0; i < count; i++) {
+        TRY(check_none(transaction->scope, &streams[i].policy, "a stream of",
+                       streams[i].table_name));
     }
     return true;
 }
@@ -28,9 +37,7 @@ bool policy_check_none_stored(Transaction *transaction, void *unused)
     Names workspaces;
     TRY(catalog_list(transaction, &workspace_entry, (Slice){0}, &workspaces));
     for (size_t i = 0; i < workspaces.count; i++) {
-        TRY(workspace_enter(transaction, workspaces.names[i]));
-        TRY(check_entries(transaction, &table_entry, offsetof(Table, policy)));
-        TRY(check_entries(transaction, &stream_entry, offsetof(Stream, policy)));
+        TRY(workspace_enter(transaction, workspaces.names[i]) && check_workspace(transaction));
     }
     return true;
 }

@@ -21,7 +21,7 @@
 #define MAX_SHARDS 64
 
 /* clang-format off */
-static const Layout stream_layout = LAYOUT(Stream,
+const Layout stream_layout = LAYOUT(Stream,
     FIELD("table", Stream, table_name),
     STRUCT_FIELD("setting", Stream, setting, &stream_setting_layout),
     STRUCT_FIELD("key", Stream, key, &key_schema_layout),
@@ -97,10 +97,23 @@ bool stream_open(Transaction *transaction, Table *table)
     TRY(choose_label(transaction, table->name, &setting->label));
     Stream stream = {table->name, *setting, table->primary.key,
                      .created = transaction_now(transaction)};
-    Job job = {.space = setting->space};
-    return stream_save(transaction, &stream) &&
-           name_of(transaction->scope, table->name, setting->label, &job.subject) &&
+    return stream_add(transaction, &stream);
+}
+
+bool stream_add(Transaction *transaction, const Stream *stream)
+{
+    Job job = {.space = stream->setting.space};
+    return stream_save(transaction, stream) &&
+           name_of(transaction->scope, stream->table_name, stream->setting.label, &job.subject) &&
            job_start(transaction, &trim_job, &job);
+}
+
+bool stream_drop(Transaction *transaction, const Stream *stream)
+{
+    Slice name;
+    return name_of(transaction->scope, stream->table_name, stream->setting.label, &name) &&
+           catalog_delete(transaction, &stream_entry, name) &&
+           space_drop(transaction, stream->setting.space);
 }
 
 bool stream_close(Transaction *transaction, const Table *table)
@@ -288,8 +301,7 @@ static bool trim(Transaction *transaction, Job *job)
     job->due = (stream->closed ? stream->closed : now) + STREAM_RETENTION;
     if (job->due <= now) {
         job->finished = true;
-        return catalog_delete(transaction, &stream_entry, job->subject) &&
-               space_drop(transaction, job->space);
+        return stream_drop(transaction, stream);
     }
     for (uint32_t shard = 0; shard < stream->setting.shard_count; shard++) {
         TRY(trim_shard(transaction, stream, shard, job));

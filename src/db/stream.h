@@ -22,11 +22,16 @@ typedef struct {
 
 /* Named TABLE/LABEL. */
 extern const CatalogKind stream_entry;
+extern const Layout stream_layout;
 extern const JobKind trim_job;
 
 /* Completes table->stream, which is enabled but has no space yet. */
 MUST_USE bool stream_open(Transaction *transaction, Table *table);
 MUST_USE bool stream_close(Transaction *transaction, const Table *table);
+
+/* Enters a stream that has its space in the catalog, and starts trimming it. */
+MUST_USE bool stream_add(Transaction *transaction, const Stream *stream);
+MUST_USE bool stream_drop(Transaction *transaction, const Stream *stream);
 
 /* NULL if there is none. The grant must cover the table. */
 MUST_USE bool stream_look_up(Transaction *transaction, Slice table_name, Slice label,

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "db/backfill.h"
 #include "db/expiry.h"
+#include "db/faults.h"
 #include "db/history.h"
 #include "db/space.h"
 #include "db/stream.h"
@@ -12,6 +13,7 @@ const CatalogKind table_entry = {.tag = 't', .layout = &table_layout};
 
 bool table_look_up(Transaction *transaction, Slice name, const Table **table)
 {
+    fault_meet_table(transaction, name);
     return grant_check_table(transaction->scope, transaction->grant, name) &&
            CATALOG_GET(transaction, &table_entry, name, table);
 }
@@ -102,8 +104,10 @@ bool table_create(Transaction *transaction, Table *table)
     TRY(count_table(transaction, 1) && random_uuid(transaction->scope, &table->id));
     table->created = transaction_now(transaction);
     table->on_demand_since = table->on_demand ? table->created : 0;
-    return space_create(transaction, &table->primary.space) &&
-           store_parts(transaction, &(Table){0}, table);
+    TRY(space_create(transaction, &table->primary.space) &&
+        store_parts(transaction, &(Table){0}, table));
+    Time lag = transaction->workspace->lag;
+    return lag == 0 || history_keep(transaction, table->name, lag);
 }
 
 bool table_save(Transaction *transaction, Table *table)

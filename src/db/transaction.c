@@ -3,6 +3,7 @@
 #include "db/capacity.h"
 #include "db/catalog.h"
 #include "db/database_state.h"
+#include "db/faults.h"
 #include "db/job_runner.h"
 #include "db/workspace.h"
 
@@ -24,8 +25,10 @@ static bool run_in_store(StoreTask *store_task, StoreTransaction *store)
                                  .store = store,
                                  .grant = task->grant,
                                  .operation = task->operation};
-    return catalog_begin(transaction) && workspace_enter(transaction, task->workspace) &&
-           task->run(transaction, task->context);
+    TRY(catalog_begin(transaction) && workspace_enter(transaction, task->workspace) &&
+        fault_begin(task));
+    transaction->injection = task->injection;
+    return fault_end(task, task->run(transaction, task->context));
 }
 
 /* The effects outside the store, which must happen once however often the function ran. */

@@ -9,6 +9,7 @@
 
 typedef struct CatalogCache CatalogCache;
 typedef struct Charge Charge;
+typedef struct Injection Injection;
 typedef struct Workspace Workspace;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     const Grant *grant;
     const char *operation; /* What the client called, or NULL in a job. */
     const Workspace *workspace;
+    Injection *injection; /* The faults that may strike. Nearly always NULL. */
 
     CatalogCache *catalog;   /* NULL once this transaction has changed the catalog. */
     Charge *charges;         /* Capacity used so far. */
@@ -42,7 +44,12 @@ struct Task {
     void (*done)(void *context); /* Called on another thread. The task may be freed in it. */
     void *context;
 
-    bool succeeded; /* Out. */
+    /* Out. */
+    bool succeeded;
+    Time delay; /* For the reply, if a fault asks for that. */
+    bool loses_reply;
+
+    Injection *injection;
     StoreTask store_task;
     Transaction transaction;
 };

@@ -5,6 +5,7 @@ static const Layout workspace_layout = LAYOUT(Workspace,
     FIELD("name", Workspace, name),
     FIELD("clock_offset", Workspace, clock_offset),
     FIELD("expiry_held", Workspace, expiry_held),
+    FIELD("lag", Workspace, lag),
     FIELD("token_space", Workspace, token_space),
     FIELD("table_count", Workspace, table_count));
 /* clang-format on */

@@ -6,11 +6,13 @@
 #include "db/catalog.h"
 
 #define WORKSPACE_MAX_COUNT 1000
+#define WORKSPACE_NAME_MAX_LENGTH 128
 
 struct Workspace {
     Slice name;
     Time clock_offset; /* Never negative. */
     bool expiry_held;  /* Expired items stay, as they may for days on AWS. */
+    Time lag;          /* That new tables start with. */
     Space token_space; /* Zero until a transaction brings a client token. */
     int64_t table_count;
 };

@@ -1,4 +1,5 @@
 #include "api/streams/names.h"
+#include "base/hash.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -29,10 +30,15 @@ bool find_stream(Transaction *transaction, Slice arn, const Stream **stream)
                 "Requested resource not found: Stream: %.*s not found", SLICE_FORMAT(arn));
 }
 
+uint64_t stream_digest(const Stream *stream)
+{
+    return (hash_bytes(stream->table_name) ^ hash_bytes(stream->setting.label)) >> 8;
+}
+
 static Slice shard_id(const Stream *stream, uint32_t shard, char text[SHARD_ID_SIZE])
 {
     snprintf(text, SHARD_ID_SIZE, "shardId-%020" PRId64 "-%06" PRIx64 "%02" PRIx32,
-             stream->created / MILLISECOND, stream->setting.space & 0xFFFFFF, shard);
+             stream->created / MILLISECOND, stream_digest(stream) & 0xFFFFFF, shard);
     return slice_of(text);
 }
 

@@ -10,6 +10,9 @@ extern const Shape sequence_number_shape;
 MUST_USE bool read_stream_arn(Scope *scope, Slice text, Arn *arn);
 MUST_USE bool find_stream(Transaction *transaction, Slice arn, const Stream **stream);
 
+/* 56 bits that tell streams apart, for the ids of their shards and records. */
+uint64_t stream_digest(const Stream *stream);
+
 void put_shard_id(Buffer *out, const char *name, const Stream *stream, uint32_t shard);
 MUST_USE bool read_shard_id(Scope *scope, const Stream *stream, Slice text, uint32_t *shard);
 

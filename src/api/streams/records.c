@@ -140,8 +140,7 @@ static void put_record(Call *call, const Iterator *iterator, const StreamRecord 
     Buffer *out = &call->reply;
     json_open_object(out, NULL);
     buffer_format(out, "\"eventID\":\"%014" PRIx64 "%02" PRIx32 "%016" PRIx64 "\"",
-                  (uint64_t)iterator->stream->created + setting->space, iterator->shard,
-                  record->position);
+                  stream_digest(iterator->stream), iterator->shard, record->position);
     json_put_string(out, "eventName", event_names[record->event]);
     json_put_string(out, "eventVersion", "1.1");
     json_put_string(out, "eventSource", "aws:dynamodb");
@@ -174,6 +173,10 @@ static bool get_records(Call *call, Transaction *transaction)
     TRY(stream_bounds(transaction, iterator.stream, iterator.shard, &bounds));
     iterator.position = iterator.position ? iterator.position : bounds.oldest;
     TRY(check_untrimmed(call->scope, iterator.position, bounds));
+    if (iterator.position > bounds.next) {
+        return fail(call->scope, ERROR_EXPIRED_ITERATOR,
+                    "Iterator expired. Its stream has been reset or restored.");
+    }
 
     StreamRecord *records;
     size_t count;

@@ -1,0 +1,25 @@
+#include "api/controls/controls.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+bool check_controls_allowed(Call *call)
+{
+    if (!database_options(call->database)->test_controls) {
+        return fail(
+            call->scope, ERROR_ACCESS_DENIED,
+            "Stator.%s is a test control. Start the server with --memory or --test-controls.",
+            call->operation->name.data);
+    }
+    return grant_check_every_table(call->scope, call->exchange->grant);
+}
+
+bool read_duration(Call *call, const Json *seconds, Time longest, Time *duration)
+{
+    double microseconds = json_number(seconds, 0) * SECOND;
+    if (microseconds < 0 || microseconds > (double)longest) {
+        return invalid(call->scope, "Seconds must be from 0 to %" PRId64, longest / SECOND);
+    }
+    *duration = llround(microseconds);
+    return true;
+}

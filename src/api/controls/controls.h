@@ -1,0 +1,12 @@
+/* controls.h: what the operations for tests, Stator.<Name>, have in common. */
+#pragma once
+#include "api/call.h"
+
+/* They destroy data, so they need a server that allows them and a key for every table. */
+MUST_USE bool check_controls_allowed(Call *call);
+
+/* From a member in seconds, which may be NULL. */
+MUST_USE bool read_duration(Call *call, const Json *seconds, Time longest, Time *duration);
+
+#define CONTROL(name, ...)                                                                         \
+    OPERATION(name, .service = SERVICE_STATOR, .access = ACCESS_ADMIN, __VA_ARGS__)
