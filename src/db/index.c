@@ -138,13 +138,12 @@ bool index_apply(Transaction *transaction, const Change *change, const Index *in
 static bool check_key_value(Scope *scope, const Index *index, const KeyAttribute *attribute,
                             const Value *value, bool is_update)
 {
-    if (value->type != attribute->type) {
-        return invalid(scope,
-                       INVALID_PARAMETER
-                       "Type mismatch for Index Key %.*s Expected: %s Actual: %s IndexName: %.*s",
-                       SLICE_FORMAT(attribute->name), value_type_name(attribute->type),
-                       value_type_name(value->type), SLICE_FORMAT(index->name));
+    /* An update's literal values have been checked already, so this one was computed. */
+    if (is_update && value->type != attribute->type) {
+        return invalid(scope, "The update expression attempted to update the secondary index key "
+                              "to unsupported type");
     }
+    TRY(key_check_index_type(scope, index, attribute, value->type));
     if (value->bytes.length > 0) {
         return true;
     }
