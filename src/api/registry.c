@@ -27,6 +27,9 @@ static const OperationGroup *const groups[] = {
     &workspaces_operations,
     &clock_operations,
     &faults_operations,
+    &backups_operations,
+    &restores_operations,
+    &exports_operations,
     &account_operations,
 };
 /* clang-format on */

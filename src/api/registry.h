@@ -30,4 +30,7 @@ extern const OperationGroup continuous_backups_operations;
 extern const OperationGroup workspaces_operations;
 extern const OperationGroup clock_operations;
 extern const OperationGroup faults_operations;
+extern const OperationGroup backups_operations;
+extern const OperationGroup restores_operations;
+extern const OperationGroup exports_operations;
 extern const OperationGroup account_operations;

@@ -2,9 +2,12 @@
 
 #include "base/log.h"
 #include "db/backfill.h"
+#include "db/backup.h"
 #include "db/client_token.h"
 #include "db/expiry.h"
+#include "db/export.h"
 #include "db/history.h"
+#include "db/restore.h"
 #include "db/space.h"
 #include "db/stream.h"
 #include "db/workspace.h"
@@ -20,6 +23,10 @@ static const JobKind *const kinds[] = {
     &trim_job,
     &expiry_job,
     &history_job,
+    &backup_job,
+    &backup_expiry_job,
+    &restore_job,
+    &export_job,
 };
 
 static const Layout job_layout = LAYOUT(Job,

@@ -105,6 +105,14 @@ def make_resources(admin, targets):
     described = admin.call(f"{STREAMS_API}.DescribeStream", made)["StreamDescription"]
     made |= {"ShardId": described["Shards"][0]["ShardId"], "ShardIteratorType": "TRIM_HORIZON"}
     made |= admin.call(f"{STREAMS_API}.GetShardIterator", made)
+    recovery = {"PointInTimeRecoveryEnabled": True}
+    admin.call(
+        "UpdateContinuousBackups", TableName="secret", PointInTimeRecoverySpecification=recovery
+    )
+    backup = admin.call("CreateBackup", TableName="secret", BackupName="copy")["BackupDetails"]
+    export = admin.call("ExportTableToPointInTime", TableArn=ARN, S3Bucket="bucket")
+    made["BackupArn"] = backup["BackupArn"]
+    made["ExportArn"] = export["ExportDescription"]["ExportArn"]
     return made
 
 
@@ -265,6 +273,12 @@ def test_a_narrow_key_cannot_tell_whether_another_table_exists(world):
     for name in ["secret", "absent", ARN]:
         with expect_error("AccessDeniedException"):
             world.narrow.call("GetItem", TableName=name, Key=KEY)
+
+
+def test_a_narrow_key_cannot_restore_its_table_into_another(world):
+    backup = world.narrow.call("CreateBackup", TableName="open", BackupName="own")["BackupDetails"]
+    with expect_error("AccessDeniedException"):
+        world.narrow.call("RestoreTableFromBackup", backup, TargetTableName="secret-copy")
 
 
 def test_a_narrow_key_has_its_own_tables(world):

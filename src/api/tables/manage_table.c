@@ -3,6 +3,7 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "api/tables/description.h"
+#include "db/backup.h"
 #include "db/tables.h"
 
 #define MAX_LISTED 100
@@ -35,7 +36,7 @@ static bool delete_table(Call *call, Transaction *transaction)
     shown.primary.status = STATUS_DELETING;
     shown.index_count = 0;
     return describe_table(call, transaction, "TableDescription", &shown) &&
-           table_drop(transaction, table);
+           backup_and_drop_table(transaction, table);
 }
 
 static bool list(Call *call, Transaction *transaction)

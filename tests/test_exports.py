@@ -1,0 +1,246 @@
+"""ExportTableToPointInTime, and copies that are interrupted by writes and by kill -9."""
+
+import base64
+import gzip
+import hashlib
+import json
+import random
+import stat
+
+import pytest
+
+from support import Tables, expect_error, wait_until, workers
+
+ITEMS = [
+    {"pk": {"S": f"p{n % 3}"}, "sk": {"N": str(n)}, "text": {"S": f'line\n"{n}"'}} for n in range(9)
+]
+RECOVERY = {"PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": True}}
+
+
+def in_order(items):
+    return sorted(items, key=lambda item: json.dumps(item, sort_keys=True))
+
+
+class Exporter:
+    """A server with the bucket `box`, and a table that has recovery on."""
+
+    def __init__(self, start_server, folder, items=ITEMS, **options):
+        self.bucket = folder / "buckets/box"
+        self.bucket.mkdir(parents=True)
+        self.server = start_server("--bucket-dir", self.bucket.parent, **options)
+        self.client = self.server.client()
+        self.table = Tables(self.server.wire()).create("pk:S", "sk:N", items=items)
+        self.client.update_continuous_backups(TableName=self.table, **RECOVERY)
+        self.arn = self.client.describe_table(TableName=self.table)["Table"]["TableArn"]
+
+    def start(self, **members):
+        request = {"TableArn": self.arn, "S3Bucket": "box", **members}
+        return self.client.export_table_to_point_in_time(**request)["ExportDescription"]
+
+    def finish(self, export):
+        def ended():
+            found = self.client.describe_export(ExportArn=export["ExportArn"])["ExportDescription"]
+            return found["ExportStatus"] != "IN_PROGRESS" and found
+
+        return wait_until(ended, "the export")
+
+    def run(self, **members):
+        return self.finish(self.start(**members))
+
+    def manifest(self, key):
+        path = self.bucket / key
+        checksum = hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
+        assert path.with_suffix(".checksum").read_text() == checksum
+        return [json.loads(line) for line in path.read_text().splitlines()]
+
+    def items(self, export):
+        """Reads the files as the manifests list them, and checks that there are no others."""
+        [summary] = self.manifest(export["ExportManifest"])
+        files = self.manifest(summary["manifestFilesS3Key"])
+        data = (self.bucket / export["ExportManifest"]).parent / "data"
+        assert {self.bucket / file["dataFileS3Key"] for file in files} == set(data.iterdir())
+        items = []
+        for file in files:
+            packed = (self.bucket / file["dataFileS3Key"]).read_bytes()
+            digest = hashlib.md5(packed, usedforsecurity=False).digest()
+            assert base64.b64decode(file["md5Checksum"]) == digest
+            lines = gzip.decompress(packed).splitlines()
+            assert len(lines) == file["itemCount"]
+            items += [json.loads(line)["Item"] for line in lines]
+        assert len(items) == summary["itemCount"] == export["ItemCount"]
+        return in_order(items)
+
+
+@pytest.fixture
+def exporter(start_server, tmp_path):
+    return Exporter(start_server, tmp_path)
+
+
+@pytest.mark.parametrize("prefix", ["a/b", "a/b/"])
+def test_an_export_is_in_the_layout_of_aws_and_private(exporter, prefix):
+    started = exporter.start(S3Prefix=prefix)
+    assert started["ExportStatus"] == "IN_PROGRESS"
+    export = exporter.finish(started)
+    folder = f"a/b/AWSDynamoDB/{export['ExportArn'].rpartition('/')[2]}"
+    assert export["ExportManifest"] == f"{folder}/manifest-summary.json"
+    assert (exporter.bucket / folder / "_started").read_bytes() == b""
+    assert exporter.items(export) == in_order(ITEMS)
+    [summary] = exporter.manifest(export["ExportManifest"])
+    assert (summary["exportArn"], summary["tableArn"]) == (export["ExportArn"], exporter.arn)
+    assert (summary["version"], summary["outputFormat"]) == ("2020-06-30", "DYNAMODB_JSON")
+    modes = {stat.S_IMODE(path.stat().st_mode) for path in exporter.bucket.rglob("*")}
+    assert modes == {0o600, 0o700}
+
+
+def test_a_filter_chooses_items_and_attributes(exporter):
+    wanted = {
+        "KeyConditionExpression": "pk = :p AND sk > :zero",
+        "FilterExpression": "NOT contains(#t, :six)",
+        "ProjectionExpression": "sk",
+        "ExpressionAttributeNames": {"#t": "text"},
+        "ExpressionAttributeValues": {":p": {"S": "p0"}, ":zero": {"N": "0"}, ":six": {"S": "6"}},
+    }
+    export = exporter.run(FilterSpecification=wanted)
+    assert export["FilterSpecification"] == wanted
+    assert exporter.items(export) == [{"sk": {"N": "3"}}]
+    nothing = {"FilterExpression": "attribute_not_exists(pk)"}
+    assert exporter.items(exporter.run(FilterSpecification=nothing)) == []
+
+
+def test_a_bad_request_is_refused_and_writes_nothing(exporter):
+    incremental = {"ExportType": "INCREMENTAL_EXPORT"}
+    on_key = {
+        "KeyConditionExpression": "pk = :p",
+        "FilterExpression": "attribute_exists(sk)",
+        "ExpressionAttributeValues": {":p": {"S": "p0"}},
+    }
+    for members, message in [
+        ({"ExportFormat": "ION"}, "does not write Amazon Ion"),
+        ({"TableArn": exporter.table}, "not a valid ARN"),
+        ({"S3Bucket": ".."}, "s3Bucket"),
+        ({"S3Bucket": "box/../box"}, "s3Bucket"),
+        *[({"S3Prefix": bad}, "part of a prefix") for bad in ["..", "/a", "a\0", "a" * 256]],
+        ({"S3Prefix": "a/" * 500}, "1024 bytes"),
+        ({"S3SseKmsKeyId": "key"}, "KMS Key Id is not supported"),
+        (incremental, "Specification expected"),
+        ({**incremental, "IncrementalExportSpecification": {}}, "ExportFromTime must be"),
+        ({"IncrementalExportSpecification": {}}, "expected to be Incremental"),
+        ({"FilterSpecification": {}}, "can not be empty"),
+        ({"FilterSpecification": {"FilterExpression": "a ="}}, "Invalid FilterExpression"),
+        ({"FilterSpecification": on_key}, "key attribute sk"),
+    ]:
+        with expect_error("ValidationException", message):
+            exporter.start(**members)
+    with expect_error("InvalidExportTimeException"):
+        exporter.start(ExportTime=1)
+    with expect_error("TableNotFoundException"):
+        exporter.start(TableArn=exporter.arn + "x")
+    with expect_error("ExportNotFoundException"):
+        exporter.client.describe_export(ExportArn=exporter.arn + "/export/0")
+    assert exporter.client.list_exports()["ExportSummaries"] == []
+    assert list(exporter.bucket.parent.rglob("*")) == [exporter.bucket]
+
+
+def test_an_export_needs_recovery_and_a_bucket_directory(start_server):
+    wire = start_server().wire()
+    table = Tables(wire).create()
+    arn = wire.call("DescribeTable", TableName=table)["Table"]["TableArn"]
+    with expect_error("PointInTimeRecoveryUnavailableException"):
+        wire.call("ExportTableToPointInTime", TableArn=arn, S3Bucket="box")
+    wire.call("UpdateContinuousBackups", RECOVERY, TableName=table)
+    with expect_error("ValidationException", "--bucket-dir"):
+        wire.call("ExportTableToPointInTime", TableArn=arn, S3Bucket="box")
+
+
+def test_a_missing_bucket_or_a_link_fails_the_export(exporter, tmp_path):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    (exporter.bucket / "link").symlink_to(outside)
+    (exporter.bucket.parent / "linked").symlink_to(outside)
+    for members, code in [
+        ({"S3Bucket": "missing"}, "S3NoSuchBucket"),
+        ({"S3Bucket": "linked"}, "S3AccessDenied"),
+        ({"S3Prefix": "link/in"}, "S3AccessDenied"),
+    ]:
+        export = exporter.run(**members)
+        assert (export["ExportStatus"], export["FailureCode"]) == ("FAILED", code)
+        assert str(tmp_path) not in export["FailureMessage"]
+    assert list(outside.iterdir()) == []
+
+
+def test_a_token_makes_a_request_repeatable(exporter):
+    first = exporter.run(ClientToken="once")
+    assert exporter.start(ClientToken="once") == first
+    with expect_error("ExportConflictException"):
+        exporter.start(ClientToken="once", S3Prefix="other")
+
+
+def test_exports_are_listed_newest_first(exporter):
+    arns = sorted((exporter.run()["ExportArn"] for _ in range(3)), reverse=True)
+    first = exporter.client.list_exports(TableArn=exporter.arn, MaxResults=2)
+    rest = exporter.client.list_exports(MaxResults=1, NextToken=first["NextToken"])
+    assert "NextToken" not in rest
+    summaries = first["ExportSummaries"] + rest["ExportSummaries"]
+    assert [summary["ExportArn"] for summary in summaries] == arns
+    exporter.client.delete_table(TableName=exporter.table)
+    assert exporter.client.list_exports(TableArn=exporter.arn)["ExportSummaries"] == []
+    assert exporter.client.describe_export(ExportArn=arns[0])
+
+
+def account(number, balance=0):
+    return {
+        "pk": {"S": f"p{number % 50}"},
+        "sk": {"N": str(number)},
+        "balance": {"N": str(balance)},
+        "padding": {"S": "x" * 20_000},
+    }
+
+
+def scan(client, table):
+    pages = client.get_paginator("scan").paginate(TableName=table, ConsistentRead=True)
+    return in_order(item for page in pages for item in page["Items"])
+
+
+def test_copies_survive_writes_and_kills_as_the_table_at_one_moment(start_server, tmp_path):
+    """The table is large enough for several files and dozens of steps."""
+    accounts = in_order(account(number) for number in range(600))
+    world = Exporter(start_server, tmp_path, accounts, data=tmp_path / "data")
+    chance = random.Random(4)
+
+    def change(wire):
+        item = account(chance.randrange(700), chance.randrange(1, 100))
+        if chance.random() < 0.3:
+            wire.call("DeleteItem", TableName=world.table, Key={k: item[k] for k in ("pk", "sk")})
+        else:
+            wire.call("PutItem", TableName=world.table, Item=item)
+
+    def kill_under_writes():
+        with workers([world.server.endpoint], [change], survive_kill=True):
+            change(world.server.wire())
+            world.server.kill()
+        world.server.start()
+        world.client = world.server.client()
+
+    def wait_for_table(name):
+        Tables(world.server.wire()).wait_until_active(name)
+        return scan(world.client, name)
+
+    export = world.start()
+    backup = world.client.create_backup(TableName=world.table, BackupName="nightly")
+    arn = backup["BackupDetails"]["BackupArn"]
+    world.client.restore_table_to_point_in_time(
+        SourceTableName=world.table, TargetTableName="recovered", UseLatestRestorableTime=True
+    )
+    for _ in range(3):
+        kill_under_writes()
+    assert world.items(world.finish(export)) == accounts
+    assert wait_for_table("recovered") == accounts
+
+    def status():
+        described = world.client.describe_backup(BackupArn=arn)["BackupDescription"]
+        return described["BackupDetails"]["BackupStatus"]
+
+    wait_until(lambda: status() == "AVAILABLE")
+    world.client.restore_table_from_backup(BackupArn=arn, TargetTableName="restored")
+    kill_under_writes()
+    assert wait_for_table("restored") == accounts != scan(world.client, world.table)
