@@ -13,22 +13,31 @@
 /* How often idle jobs look for work, such as items that have expired. */
 #define POLL_INTERVAL SECOND
 
-/* The store's write lock is not fair, so a job that never paused could starve clients. */
-#define PAUSE_BETWEEN_STEPS (MILLISECOND / 10)
+/* While clients call, jobs rest this many times as long as they work. */
+#define REST_FOR_CLIENTS 4
+#define LONGEST_REST (100 * MILLISECOND)
+
+/* The store's write lock is not fair, so a job that never paused could starve a client's write. */
+#define SHORTEST_REST (MILLISECOND / 20)
 
 struct JobRunner {
     Database *database;
     pthread_t thread;
     sem_t wakes;
     atomic_bool stopping;
+    atomic_bool saw_client;
     Time next_poll;
+    Time step_began;
 };
 
 static bool pause_between_steps(void *context)
 {
     JobRunner *runner = context;
-    usleep(PAUSE_BETWEEN_STEPS);
-    return !runner->stopping && clock_monotonic() < runner->next_poll;
+    Time worked = clock_monotonic() - runner->step_began;
+    Time rest = atomic_exchange(&runner->saw_client, false) ? REST_FOR_CLIENTS * worked : 0;
+    usleep((useconds_t)MIN(MAX(rest, SHORTEST_REST), LONGEST_REST));
+    runner->step_began = clock_monotonic();
+    return !runner->stopping && runner->step_began < runner->next_poll;
 }
 
 static void wait_for_work(JobRunner *runner)
@@ -46,7 +55,8 @@ static void *run(void *context)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     while (!runner->stopping) {
-        runner->next_poll = clock_monotonic() + POLL_INTERVAL;
+        runner->step_began = clock_monotonic();
+        runner->next_poll = runner->step_began + POLL_INTERVAL;
         jobs_run(runner->database, pause_between_steps, runner);
         wait_for_work(runner);
     }
@@ -75,6 +85,14 @@ void job_runner_wake(JobRunner *runner)
 {
     if (runner) {
         sem_post(&runner->wakes);
+    }
+}
+
+void job_runner_note_client(JobRunner *runner)
+{
+    /* Reads first, so that busy threads do not pass the flag's cache line about. */
+    if (runner && !runner->saw_client) {
+        runner->saw_client = true;
     }
 }
 

@@ -61,6 +61,7 @@ static StoreTask *prepare(Task *task)
 
 bool task_submit(Task *task)
 {
+    job_runner_note_client(task->database->jobs);
     if (!store_submit(task->database->store, prepare(task))) {
         return false;
     }
