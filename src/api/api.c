@@ -4,8 +4,7 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "db/capacity.h"
-
-#define WORKSPACE_NAME_MAX_LENGTH 128
+#include "db/workspace.h"
 
 static bool check_workspace(const Call *call)
 {
@@ -79,6 +78,8 @@ static bool run(Transaction *transaction, void *context)
 
 static void answer(Call *call, bool succeeded)
 {
+    call->exchange->delay = call->task.delay;
+    call->exchange->lose_reply = call->task.loses_reply;
     if (succeeded) {
         call->scope->error = (Error){0};
         call->exchange->status = 200;
@@ -93,6 +94,7 @@ static void answer(Call *call, bool succeeded)
 static bool proceed(Call *call)
 {
     while (call->task.succeeded && call->again) {
+        call->commits++;
         TRY(task_submit(&call->task));
     }
     answer(call, call->task.succeeded);
@@ -146,6 +148,7 @@ bool api_call(Database *database, Exchange *exchange)
     Call *call = begin(database, exchange);
     TRY(call);
     while (task_run(&call->task) && call->again) {
+        call->commits++;
     }
     answer(call, call->task.succeeded);
     return call->task.succeeded;

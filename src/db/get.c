@@ -1,6 +1,7 @@
 #include "db/get.h"
 
 #include "db/key.h"
+#include "db/lag.h"
 
 /* Stored JSON can be 45 times an item's size, so a reply needs a bound of its own. */
 #define BATCH_MAX_JSON (64 * MEGABYTE)
@@ -30,6 +31,8 @@ static bool check_projection(Scope *scope, const Get *get)
 static bool open_item(Transaction *transaction, Get *get, Slice bytes)
 {
     TRY(capacity_admit_read(transaction, get->table, &get->table->primary, get->key));
+    TRY(!is_lagging(transaction, get->table, get->consistency) ||
+        lag_get(transaction, get->table, get->key, &bytes));
     get->item = (Record){0};
     get->outcome = bytes.data ? GET_FOUND : GET_ABSENT;
     return !bytes.data || record_open(transaction->scope, bytes, &get->item);

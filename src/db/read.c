@@ -1,6 +1,8 @@
 #include "db/read.h"
 
+#include "db/faults.h"
 #include "db/get.h"
+#include "db/lag.h"
 #include "expr/condition.h"
 
 bool read_choose_index(Scope *scope, const Table *table, Slice name, Consistency consistency,
@@ -26,6 +28,7 @@ typedef struct {
     const Read *read;
     Page *page;
     Buffer unprojected; /* Names that the index lacks, as a message lists them. */
+    size_t limit;
     bool filter_fetches;
     bool delivery_fetches;
 } Reader;
@@ -121,24 +124,35 @@ static Visit visit(void *context, StoreEntry stored)
     if (!record_open(scope, stored.value, &page->last) || !take(reader, &page->last)) {
         return VISIT_FAILED;
     }
-    if (page->scanned < reader->read->limit && page->size + page->fetched_size < PAGE_MAX_SIZE) {
+    if (page->scanned < reader->limit && page->size + page->fetched_size < PAGE_MAX_SIZE) {
         return VISIT_NEXT;
     }
     page->stopped = true;
     return scope_copy(scope, stored.key, &page->last_key) ? VISIT_STOP : VISIT_FAILED;
 }
 
+static bool scan(Reader *reader, const StoreRange *range)
+{
+    const Read *read = reader->read;
+    return is_lagging(reader->transaction, read->table, read->consistency)
+               ? lag_scan(reader->transaction, read->table, read->index, range, visit, reader)
+               : store_scan(reader->transaction->store, range, visit, reader);
+}
+
 bool read_page(Transaction *transaction, const Read *read, Page *page)
 {
     Reader reader = {transaction, read, page, .unprojected = buffer_in(transaction->scope)};
     TRY(plan_delivery(&reader) && plan_filter(&reader));
-    TRY(capacity_admit_read(transaction, read->table, read->index, (Slice){0}));
+    TRY(capacity_admit_read(transaction, read->table, read->index,
+                            read->index->kind == INDEX_PRIMARY && read->is_keyed ? read->range.low
+                                                                                 : (Slice){0}));
+    reader.limit = fault_page_limit(transaction, read->limit);
 
     StoreRange range = read->range;
-    range.expected = read->limit == SIZE_MAX ? 0 : read->limit - page->scanned;
+    range.expected = reader.limit == SIZE_MAX ? 0 : reader.limit - page->scanned;
     size_t size_before = page->size;
     bool is_empty = range.high.length > 0 && slice_compare(range.low, range.high) >= 0;
-    TRY(is_empty || store_scan(transaction->store, &range, visit, &reader));
+    TRY(is_empty || scan(&reader, &range));
     return capacity_charge(transaction, read->table, read->index, false,
                            read_units(page->size - size_before, read->consistency));
 }
