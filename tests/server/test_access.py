@@ -45,6 +45,7 @@ def common_members(world):
         "TimeToLiveSpecification": {"Enabled": True, "AttributeName": "expires"},
         "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": True},
         "ContributorInsightsAction": "ENABLE",
+        "Name": "snapshot",
         **world.made,
     }
 
@@ -95,7 +96,16 @@ def own_members(target):
     return {**in_all, **(in_2011 if api == API_2011 else {})}.get(name, {})
 
 
-def make_resources(admin, targets):
+def request_for(world, target):
+    controls = {
+        "Stator.AddFault": {"Kind": "Throttle", "TableName": "secret"},
+        "Stator.AdvanceClock": {"Seconds": 1},
+        "Stator.HoldExpiry": {"Hold": True},
+    }
+    return controls.get(target) or {**common_members(world), **own_members(target)}
+
+
+def make_resources(admin):
     """A stream, a backup and an export of the forbidden table, as members that name them."""
     stream = {"StreamEnabled": True, "StreamViewType": "NEW_IMAGE"}
     for name in ["open", "secret"]:
@@ -133,7 +143,7 @@ def world(tmp_path_factory):
         targets = [f"{api}.{name}" for api, name in listed]
         assert {"DynamoDB_20111205.Query", "DynamoDB_20120810.Query"} < set(targets)
         keys = {name: Signer(server, name) for name in ["admin", "reader", "writer", "narrow"]}
-        made = make_resources(keys["admin"], targets)
+        made = make_resources(keys["admin"])
         yield SimpleNamespace(server=server, targets=targets, made=made, **keys)
 
 
@@ -151,8 +161,7 @@ def nothing_changes(world):
 def not_refused(world, key, targets, error, **options):
     """What each of the operations answered, unless that matches `error`."""
     answers = {
-        target: key.send(target, {**common_members(world), **own_members(target)}, **options).raw
-        for target in targets
+        target: key.send(target, request_for(world, target), **options).raw for target in targets
     }
     return {target: raw for target, raw in answers.items() if not re.search(error.encode(), raw)}
 
@@ -261,6 +270,14 @@ def test_resource_policies_are_refused_and_a_stored_one_stops_the_start(
     result = run_stator("--port", 0, "--data", "data", "--credentials", "keys", cwd=tmp_path)
     assert result.returncode == 1
     assert "policy" in result.stderr
+
+
+def test_a_narrow_key_cannot_restore_its_table_under_another_name(world):
+    backup = world.narrow.call("CreateBackup", TableName="open", BackupName="own")["BackupDetails"]
+    with expect_error("AccessDeniedException"):
+        world.narrow.call(
+            "RestoreTableFromBackup", BackupArn=backup["BackupArn"], TargetTableName="taken"
+        )
 
 
 def test_a_narrow_key_is_not_told_of_other_tables(world):
