@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import select
 import signal
 import socket
 import ssl
@@ -128,6 +129,35 @@ def test_a_drain_finishes_the_request_under_way_and_takes_no_more(start_server):
         assert read_reply(busy).status == 200
         assert server.wait() == 0
         assert is_closed(idle)
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_a_delayed_reply_holds_up_nobody_and_a_stop_lets_it_go(start_server, tmp_path, on_disk):
+    server = start_server("--threads", 1, "--test-controls", data=tmp_path if on_disk else None)
+    wire = server.wire()
+    table = Tables(wire).create()
+    wire.call("Stator.AddFault", Kind="Delay", Operation="PutItem", Seconds=60)
+    wire.call("Stator.AddFault", Kind="Delay", Operation="DescribeTable", Seconds=0.05)
+    with connect(server) as delayed:
+        delayed.sendall(put_request(table, "a"))
+        wait_until(lambda: wire.call("Scan", TableName=table)["Count"] == 1)
+        began = time.monotonic()
+        wire.call("DescribeTable", TableName=table)
+        assert time.monotonic() - began >= 0.05
+        assert not select.select([delayed], [], [], 0)[0]
+        server.stop()
+        assert read_reply(delayed).status == 200
+
+
+def test_a_lost_reply_closes_the_connection_after_the_write(start_server):
+    server = start_server()
+    wire = server.wire()
+    table = Tables(wire).create()
+    wire.call("Stator.AddFault", Kind="LostReply", Operation="PutItem")
+    with connect(server) as connection:
+        connection.sendall(put_request(table, "a"))
+        assert is_closed(connection)
+    assert wire.call("Scan", TableName=table)["Count"] == 1
 
 
 def test_stalled_clients_hold_little_memory_and_others_are_served(start_server, open_many):
