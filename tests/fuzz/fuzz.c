@@ -24,7 +24,9 @@ void fuzz_script(Slice script)
         send_next(&sample, &script);
     }
     if (store_statistics(sample.store).writes != writes) {
+        sample_require_sound(&sample);
         sample_advance(&sample, 2 * DAY);
+        sample_require_sound(&sample);
         sample_close(&sample);
         sample = (Sample){0};
     }

@@ -1,5 +1,6 @@
 #include "support/sample.h"
 
+#include "db/check.h"
 #include "db/jobs.h"
 #include "store/open.h"
 
@@ -59,7 +60,10 @@ void sample_open(Sample *sample)
         .test_controls = true, .without_jobs = true, .clock = read_clock, .clock_context = sample};
     require(&scope, store_open(&scope, &(StoreOptions){0}, &sample->store) &&
                         database_open(&scope, sample->store, &options, &sample->database));
-    for (Slice script = script_read(&scope, "tables.txt"); script.length;) {
+    static Scope lasting;
+    static Slice tables;
+    tables = tables.data ? tables : script_read(&lasting, "tables.txt");
+    for (Slice script = tables; script.length;) {
         Exchange exchange = script_take(&script);
         require(&exchange.scope, api_call(sample->database, &exchange));
         scope_free(&exchange.scope);
@@ -78,4 +82,27 @@ void sample_advance(Sample *sample, Time duration)
     sample->now += duration;
     while (jobs_run(sample->database, NULL, NULL)) {
     }
+}
+
+static void append_line(void *faults, Slice fault)
+{
+    buffer_format(faults, "%.*s\n", SLICE_FORMAT(fault));
+}
+
+Slice sample_faults(Scope *scope, Sample *sample)
+{
+    Buffer faults = buffer_in(scope);
+    Check check = {.report = append_line, .context = &faults};
+    Slice text = {0};
+    require(scope,
+            check_database(scope, sample->database, &check) && buffer_finish(&faults, &text));
+    return text;
+}
+
+void sample_require_sound(Sample *sample)
+{
+    Scope scope = {0};
+    Slice faults = sample_faults(&scope, sample);
+    require(&scope, faults.length == 0 || invalid(&scope, "%s", faults.data));
+    scope_free(&scope);
 }

@@ -18,6 +18,10 @@ void sample_close(Sample *sample);
 /* Moves the clock, and then runs jobs until none has more to do. */
 void sample_advance(Sample *sample, Time duration);
 
+/* What `stator check` would report, a line for each fault. */
+Slice sample_faults(Scope *scope, Sample *sample);
+void sample_require_sound(Sample *sample);
+
 /* A file of tests/fuzz/. */
 Slice script_read(Scope *scope, const char *name);
 
