@@ -1,5 +1,6 @@
 /* main.c: choosing a subcommand and running it. */
 #include "cli/backup.h"
+#include "cli/check.h"
 #include "cli/migrate.h"
 #include "cli/serve.h"
 
@@ -11,6 +12,7 @@
 static const Command *const commands[] = {
     &serve_command,
     &backup_command,
+    &check_command,
     &migrate_command,
 };
 
