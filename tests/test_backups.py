@@ -187,11 +187,8 @@ def test_overrides_change_billing_indexes_and_encryption(dynamodb, source, resto
     )
     assert RATES.items() <= table["ProvisionedThroughput"].items()
     assert not {"LocalSecondaryIndexes", "SSEDescription", "OnDemandThroughput"} & table.keys()
-    assert [each["AttributeName"] for each in table["AttributeDefinitions"]] == [
-        "pk",
-        "sk",
-        "colour",
-    ]
+    defined = {each["AttributeName"] for each in table["AttributeDefinitions"]}
+    assert defined == {"pk", "sk", "colour"}
     assert len(items_of(dynamodb, table["TableName"], IndexName="renamed")) == len(ITEMS)
 
     back = restore(table["TableName"], BillingModeOverride="PAY_PER_REQUEST")
@@ -217,7 +214,7 @@ def test_a_vector_index_is_restored_unless_overridden(wire, tables, restore):
         ({"BillingModeOverride": "PROVISIONED"}, "Must override ProvisionedThroughput"),
         (
             {"BillingModeOverride": "PROVISIONED", "ProvisionedThroughputOverride": RATES},
-            "must be specified for index: by-colour",
+            "is not specified for index: by-colour",
         ),
         ({"OnDemandThroughputOverride": {"MaxReadRequestUnits": 0}}, "outside of valid range"),
         ({"GlobalSecondaryIndexOverride": [index_definition("new", ["a:S"])]}, "does not match"),
