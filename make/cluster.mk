@@ -11,7 +11,7 @@ export MONGODB_BIN ?= $(CURDIR)/build/mongodb/bin
 cluster: cluster-tools
 	@exec $(PYTHON) scripts/cluster.py $(ARGS)
 
-test-cluster: cluster-tools test-tools
+test-cluster: cluster-tools test-tools linearizability
 	cmake --build build --target cluster_store_test
 	$(PYTEST) tests/cluster --durations 5
 

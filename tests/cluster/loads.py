@@ -3,8 +3,10 @@
 import http.client
 import itertools
 import random
+import signal
 import time
 import uuid
+from contextlib import contextmanager
 
 from support import ApiError, wait_until
 
@@ -27,6 +29,15 @@ def persist(call):
         return answers
 
     return wait_until(answered, "an answer")[0]
+
+
+@contextmanager
+def paused(process):
+    process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        process.send_signal(signal.SIGCONT)
 
 
 def create_index(wire, table):

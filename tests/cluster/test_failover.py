@@ -1,9 +1,13 @@
 """Three-member shards lose their primaries, and servers die, under load."""
 
+import time
+
 import pytest
-from loads import Inserts, Rivals, Transfers, assert_index_matches, run_until_progress
+from loads import Inserts, Rivals, Transfers, assert_index_matches, paused, run_until_progress
 
 from scripts.cluster import Cluster
+from support import wait_until
+from support.linearizability import linearizable
 from support.workers import workers
 
 
@@ -11,6 +15,15 @@ from support.workers import workers
 def cluster():
     with Cluster(members=3, routers=2) as running:
         yield running
+
+
+def replace_a_primary_behind_its_back(shard):
+    """It wakes up still believing that it is the primary."""
+    old = shard.primary()
+    others = [member for member in shard.members if member is not old]
+    with paused(old.process):
+        wait_until(lambda: any(one.admin("hello")["isWritablePrimary"] for one in others))
+        time.sleep(2)  # For some writes to reach the new one.
 
 
 def disturb(cluster, servers, make_progress):
@@ -24,17 +37,23 @@ def disturb(cluster, servers, make_progress):
         make_progress()
         server.start()
         primary.wait_until_listening()
+    for shard in cluster.shards:
+        make_progress()
+        replace_a_primary_behind_its_back(shard)
     make_progress()
 
 
-def test_nothing_acknowledged_is_lost_or_doubled(cluster, servers, endpoints, wire, tables):
+def test_nothing_is_lost_or_doubled_and_the_history_is_linearizable(
+    cluster, servers, endpoints, wire, tables
+):
     plain = Inserts(tables.create())
     indexed = Inserts(tables.create(global_indexes={"by-group": ["group:S"]}))
     transfers, rivals = Transfers(tables), Rivals(tables)
     loads = [plain, indexed, transfers, rivals]
     steps = [plain.step, indexed.step, indexed.step, transfers.step, transfers.step]
-    with workers(endpoints, steps + rivals.steps()) as run_until:
-        disturb(cluster, servers, lambda: run_until_progress(run_until, loads[:3], 20))
+    with workers(endpoints, steps + rivals.steps()) as run_until, linearizable(endpoints) as grow:
+        disturb(cluster, servers, lambda: run_until_progress(run_until, loads[:3], 10))
+        grow()
     wire.close()
     for load in loads:
         load.check(wire)

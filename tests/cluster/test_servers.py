@@ -1,8 +1,7 @@
 """Several servers over one cluster: what each sees of the others, paused, late or cut off."""
 
-import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 from loads import (
@@ -11,6 +10,7 @@ from loads import (
     assert_index_matches,
     create_index,
     grouped_item,
+    paused,
     persist,
     run_until_progress,
     scan,
@@ -36,15 +36,6 @@ INCREMENT = {
 def counter(wire, table):
     reply = wire.call("GetItem", TableName=table, Key=INCREMENT["Key"], ConsistentRead=True)
     return int(reply["Item"]["n"]["N"])
-
-
-@contextmanager
-def paused(process):
-    process.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        process.send_signal(signal.SIGCONT)
 
 
 @pytest.fixture
