@@ -93,9 +93,9 @@ bool parse_group(Parser *parser, ParseStep *begin, ParseStep *extend, Node *node
     while (open-- > 0) {
         TRY(!extend || extend(parser, node));
         TRY(parser_expect(parser, TOKEN_CLOSE));
-        CHECK(parser, FAULT_PARENTHESES,
-              open == 0 || parser->token.kind != TOKEN_CLOSE ||
-                  invalid(parser->scope, "The expression has redundant parentheses;"));
+        if (open > 0 && parser->token.kind == TOKEN_CLOSE) {
+            return invalid(parser->scope, "The expression has redundant parentheses;");
+        }
     }
     return true;
 }

@@ -1,8 +1,8 @@
 /* parser.h: what the parsers of conditions, updates and projections share.
  *
- * AWS reports a syntax error before all else, and then runs its checks one after another over the
- * whole expression. We make one pass: a syntax error ends it, and any other fault is held back
- * unless one that AWS would report sooner is held already. */
+ * AWS reports bad syntax and redundant parentheses as it meets them, and then runs its checks one
+ * after another over the whole expression. We make one pass: those two end it, and any other fault
+ * is held back unless one that AWS would report sooner is held already. */
 #pragma once
 #include "expr/lexer.h"
 #include "expr/operator.h"
@@ -11,7 +11,6 @@
 #define EXPRESSION_MAX_LENGTH 4096
 
 typedef enum {
-    FAULT_PARENTHESES,
     FAULT_FUNCTION_NAME,
     FAULT_FUNCTION_USE,
     FAULT_WORD, /* A reserved word, or an index out of range. */
@@ -21,8 +20,7 @@ typedef enum {
     FAULT_OVERLAP,
     FAULT_ACTION,
     FAULT_OPERAND,
-    FAULT_OPERATOR_COUNT,
-    FAULT_KINDS
+    FAULT_OPERATOR_COUNT
 } Fault;
 
 typedef struct {

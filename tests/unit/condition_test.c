@@ -146,7 +146,8 @@ TEST(faults_read_as_on_aws)
 
 TEST(of_two_faults_the_one_that_aws_checks_first_is_reported)
 {
-    expect_refusal(scope, SLICE("name = :x AND ((a = :1)) AND"), "Syntax error");
+    expect_refusal(scope, SLICE("name = :x AND nope(a) AND"), "Syntax error");
+    expect_refusal(scope, SLICE("(a)between(((b.c)).d)and(c)"), "redundant");
     expect_refusal(scope, SLICE("nope(a) AND ((a = :1))"), "redundant");
     expect_refusal(scope, SLICE("name = :1 AND size(a) AND nope(a)"), "function name");
     expect_refusal(scope, SLICE("a = :x AND name = :1"), "reserved");
