@@ -16,7 +16,7 @@ typedef struct {
     Scope *scope;
     bool thorough;
     Faults faults;
-    Slice missing_parameter;
+    const char *absence;
 } Walk;
 
 int choice_of(const Json *json, const char *const *choices, int otherwise)
@@ -192,9 +192,9 @@ static bool check_structure(Walk *walk, const Place *place, const Shape *shape, 
         Place inner = {place, .member = member->name};
         if (found[count] && found[count]->type != JSON_NULL) {
             TRY(check(walk, &inner, member->shape, SHAPE_STRUCTURE, found[count]));
-        } else if (member->presence == REQUIRED_PARAMETER) {
-            walk->missing_parameter = member->name;
-        } else if (member->presence == REQUIRED) {
+        } else if (member->if_absent) {
+            walk->absence = member->if_absent;
+        } else if (member->required) {
             report_missing(walk, &inner, member->shape);
         }
     }
@@ -266,11 +266,7 @@ static bool check_request(Walk *walk, const Shape *shape, Json *json)
     Scope *scope = walk->scope;
     walk->faults = (Faults){scope, .listed = buffer_in(scope), .alone = buffer_in(scope)};
     TRY(check(walk, NULL, shape, SHAPE_STRUCTURE, json));
-    if (walk->missing_parameter.data) {
-        return invalid(scope, "The parameter '%s' is required but was not present in the request",
-                       walk->missing_parameter.data);
-    }
-    return faults_report(&walk->faults);
+    return walk->absence ? invalid(scope, "%s", walk->absence) : faults_report(&walk->faults);
 }
 
 bool shape_check(Scope *scope, const Shape *shape, Json *json)

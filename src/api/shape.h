@@ -34,18 +34,13 @@ typedef struct {
     bool (*matches)(Slice text);
 } Pattern;
 
-typedef enum {
-    OPTIONAL,
-    REQUIRED,
-    REQUIRED_PARAMETER /* Its absence is reported first, in a sentence of its own. */
-} Presence;
-
 typedef struct Shape Shape;
 
 typedef struct {
     Slice name;
     const Shape *shape;
-    Presence presence;
+    bool required;
+    const char *if_absent; /* A sentence of its own, reported before all other faults. */
 } Member;
 
 struct Shape {
@@ -68,10 +63,12 @@ struct Shape {
 /* clang-format off */
 #define AT(value) {true, value}
 #define CHOICES(...) (const char *const[]){__VA_ARGS__, NULL}
-#define MEMBERS(...) (const Member[]){__VA_ARGS__, {{NULL, 0}, NULL, OPTIONAL}}
-#define MEMBER(name, shape) {SLICE_INIT(name), shape, OPTIONAL}
-#define NEEDED(name, shape) {SLICE_INIT(name), shape, REQUIRED}
-#define NEEDED_FIRST(name, shape) {SLICE_INIT(name), shape, REQUIRED_PARAMETER}
+#define MEMBERS(...) (const Member[]){__VA_ARGS__, {.shape = NULL}}
+#define MEMBER(name, shape) {SLICE_INIT(name), shape, .required = false}
+#define NEEDED(name, shape) {SLICE_INIT(name), shape, .required = true}
+#define NEEDED_OR(name, shape, words) {SLICE_INIT(name), shape, .if_absent = (words)}
+#define NEEDED_FIRST(name, shape) \
+    NEEDED_OR(name, shape, "The parameter '" name "' is required but was not present in the request")
 
 /* Shapes as initializers. With (const Shape) before one, it can stand where it is used. */
 #define STRUCTURE(model_name, ...) \

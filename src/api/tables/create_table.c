@@ -64,8 +64,8 @@ bool read_new_table(Call *call, const Json *json, Table *table)
     return read_throughput(scope, json, table, &table->primary) &&
            read_definitions(scope, json_member(json, "AttributeDefinitions"), table) &&
            read_table_key(scope, json_member(json, "KeySchema"), table) &&
-           read_indexes(scope, json_member(json, "LocalSecondaryIndexes"), INDEX_LOCAL, table) &&
            read_indexes(scope, json_member(json, "GlobalSecondaryIndexes"), INDEX_GLOBAL, table) &&
+           read_indexes(scope, json_member(json, "LocalSecondaryIndexes"), INDEX_LOCAL, table) &&
            read_indexes(scope, json_member(json, "VectorIndexes"), INDEX_VECTOR, table) &&
            check_definitions_used(scope, table) && read_settings(scope, json, table) &&
            read_tags(scope, json_member(json, "Tags"), table) &&

@@ -16,16 +16,18 @@ static const Shape tag_shape = STRUCTURE("Tag",
     NEEDED("Value", &(const Shape)TEXT(0, 256)));
 const Shape tags_shape = LIST_OF(&tag_shape);
 
+#define RESOURCE_MEMBER NEEDED_OR("ResourceArn", &string_shape, "Invalid TableArn")
+
 static const Shape tag_input = STRUCTURE("TagResourceInput",
-    MEMBER("ResourceArn", &string_shape),
+    RESOURCE_MEMBER,
     NEEDED("Tags", &tags_shape));
 
 static const Shape untag_input = STRUCTURE("UntagResourceInput",
-    MEMBER("ResourceArn", &string_shape),
+    RESOURCE_MEMBER,
     NEEDED("TagKeys", &(const Shape)LIST_OF(&key_shape)));
 
 static const Shape list_input = STRUCTURE("ListTagsOfResourceInput",
-    MEMBER("ResourceArn", &string_shape),
+    RESOURCE_MEMBER,
     MEMBER("NextToken", &string_shape));
 /* clang-format on */
 
@@ -83,24 +85,32 @@ bool read_tags(Scope *scope, const Json *tags, Table *table)
     return true;
 }
 
+static bool decode_resource(Call *call)
+{
+    Slice text = body_text(call, "ResourceArn");
+    Arn *arn;
+    TRY(call->arguments = arn = NEW(call->scope, Arn, 1));
+    if (!slice_starts_with(text, SLICE("arn:"))) {
+        return invalid(call->scope, INVALID_PARAMETER "ARNs must start with 'arn:': %s", text.data);
+    }
+    return (arn_parse(text, arn) && arn->kind.length == 0 && arn->table.length >= 3) ||
+           invalid(call->scope, "Invalid TableArn: Invalid ResourceArn provided as input %s", text.data);
+}
+
 static bool edit_tagged(Call *call, Transaction *transaction, Table **table)
 {
     Slice text = body_text(call, "ResourceArn");
-    Arn arn;
-    if (!text.data) {
-        return invalid(call->scope, "Invalid TableArn");
-    }
-    if (!arn_parse(text, &arn) || arn.kind.length > 0 || arn.table.length < 3) {
-        return invalid(call->scope, "Invalid TableArn: Invalid ResourceArn provided as input %s",
-                       text.data);
-    }
-    if (table_edit(transaction, arn.table, table)) {
+    const Arn *arn = call->arguments;
+    if (table_edit(transaction, arn->table, table)) {
         return true;
     }
     TRY(call->scope->error.type == ERROR_RESOURCE_NOT_FOUND);
     /* AWS does not tell one account what another lacks. */
     if (!strstr(text.data, ":" ACCOUNT ":")) {
         return fail(call->scope, ERROR_ACCESS_DENIED, "Access is denied");
+    }
+    if (call->operation->input == &untag_input) {
+        return fail(call->scope, ERROR_RESOURCE_NOT_FOUND, "Requested resource not found");
     }
     return fail(call->scope, ERROR_RESOURCE_NOT_FOUND,
                 "Requested resource not found: ResourcArn: %s not found", text.data);
@@ -151,10 +161,10 @@ static bool list(Call *call, Transaction *transaction)
 
 static const Operation rows[] = {
     OPERATION("TagResource", .input = &tag_input, .access = ACCESS_ADMIN, .mode = STORE_WRITE,
-              .run = tag),
+              .decode = decode_resource, .run = tag),
     OPERATION("UntagResource", .input = &untag_input, .access = ACCESS_ADMIN, .mode = STORE_WRITE,
-              .run = untag),
-    OPERATION("ListTagsOfResource", .input = &list_input, .run = list),
+              .decode = decode_resource, .run = untag),
+    OPERATION("ListTagsOfResource", .input = &list_input, .decode = decode_resource, .run = list),
 };
 
 const OperationGroup tags_operations = OPERATION_GROUP(rows);
