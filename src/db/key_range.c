@@ -1,5 +1,7 @@
 #include "db/key_range.h"
 
+#include <assert.h>
+
 /* The conditions in the order of the schema's attributes; NULL where there is none. */
 typedef struct {
     const KeyCondition *on[KEY_MAX_ATTRIBUTES];
@@ -92,6 +94,7 @@ static bool check_operands(Scope *scope, const KeySchema *schema, const Arranged
     KeyValues uppers = {0};
     for (size_t i = 0; i < arranged->count; i++) {
         const KeyCondition *condition = arranged->on[i];
+        assert(condition);
         if (!is_key_comparison(condition->comparison)) {
             return invalid(scope, "Attempted conditional constraint is not an indexable operation");
         }

@@ -81,7 +81,7 @@ TEST(a_record_gives_back_its_item_whole_and_by_attribute)
     for (size_t round = 0; round < ROUNDS; round++, scope_reset(scope)) {
         Value item = random_map(scope, &seed, 40, 2);
         Record built;
-        Record opened;
+        Record opened = {0};
         Value decoded;
         MUST(scope, record_build(scope, &item, &built) && record_open(scope, built.bytes, &opened));
         MUST(scope, record_decode(scope, &opened, &decoded));
@@ -122,8 +122,8 @@ TEST(a_changed_record_has_the_bytes_of_one_built_afresh)
         }
         Value expected;
         Record old;
-        Record changed;
-        Record fresh;
+        Record changed = {0};
+        Record fresh = {0};
         MUST(scope, value_make_map(scope, result, count, &expected));
         MUST(scope, record_build(scope, &item, &old) && record_build(scope, &expected, &fresh));
         MUST(scope, record_change(scope, &old, changes, updates.count, &changed));

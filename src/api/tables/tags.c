@@ -94,7 +94,8 @@ static bool decode_resource(Call *call)
         return invalid(call->scope, INVALID_PARAMETER "ARNs must start with 'arn:': %s", text.data);
     }
     return (arn_parse(text, arn) && arn->kind.length == 0 && arn->table.length >= 3) ||
-           invalid(call->scope, "Invalid TableArn: Invalid ResourceArn provided as input %s", text.data);
+           invalid(call->scope, "Invalid TableArn: Invalid ResourceArn provided as input %s",
+                   text.data);
 }
 
 static bool edit_tagged(Call *call, Transaction *transaction, Table **table)
