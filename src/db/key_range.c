@@ -94,7 +94,6 @@ static bool check_operands(Scope *scope, const KeySchema *schema, const Arranged
     KeyValues uppers = {0};
     for (size_t i = 0; i < arranged->count; i++) {
         const KeyCondition *condition = arranged->on[i];
-        assert(condition);
         if (!is_key_comparison(condition->comparison)) {
             return invalid(scope, "Attempted conditional constraint is not an indexable operation");
         }
@@ -166,6 +165,7 @@ bool key_range_of_conditions(Scope *scope, const Index *index, const KeyConditio
 
     /* The conditions now cover the first attributes, and all but the last are equalities. */
     const KeyCondition *last = arranged.on[arranged.count - 1];
+    assert(last);
     Buffer prefix = buffer_in(scope);
     key_append(&prefix, schema, &operands, arranged.count - !is_equality(last));
     *range = (StoreRange){.space = index->space};
