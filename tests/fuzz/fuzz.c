@@ -5,7 +5,7 @@
 
 static void send_next(Sample *sample, Slice *script)
 {
-    Exchange exchange = script_take(script);
+    Exchange exchange = script_take(sample, script);
     api_call(sample->database, &exchange);
     require(&exchange.scope, exchange.status < 500);
     Json *reply;

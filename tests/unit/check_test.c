@@ -72,7 +72,7 @@ static void change(Scope *scope, Sample *sample, bool (*run)(Transaction *, void
 
 static void send_one(Sample *sample, Slice script)
 {
-    Exchange exchange = script_take(&script);
+    Exchange exchange = script_take(sample, &script);
     MUST(&exchange.scope, api_call(sample->database, &exchange));
     scope_free(&exchange.scope);
 }

@@ -32,18 +32,38 @@ Slice script_read(Scope *scope, const char *name)
     return (Slice){text, length};
 }
 
-Exchange script_take(Slice *script)
+/* The string itself, unless it names a member of the replies. */
+static Slice resolve(const Sample *sample, Slice string)
+{
+    Slice name = string;
+    if (!slice_skip(&name, SLICE("@"))) {
+        return string;
+    }
+    for (Slice rest = buffer_slice(&sample->replies); rest.length;) {
+        if (slice_equals(slice_take_until(&rest, '"'), name) && slice_skip(&rest, SLICE(":\""))) {
+            return slice_take_until(&rest, '"');
+        }
+    }
+    return string;
+}
+
+Exchange script_take(const Sample *sample, Slice *script)
 {
     Exchange exchange = {0};
     Slice target = slice_take_until(script, '\n');
-    exchange.body.data = script->data;
-    while (slice_take_until(script, '\n').length) {
-        exchange.body.length = (size_t)(script->data - exchange.body.data);
+    Buffer body = buffer_in(&exchange.scope);
+    for (Slice line; (line = slice_take_until(script, '\n')).length;) {
+        for (const char *end = line.data + line.length; line.length;) {
+            Slice piece = slice_take_until(&line, '"');
+            buffer_append(&body, resolve(sample, piece));
+            buffer_append_text(&body, piece.data + piece.length < end ? "\"" : "");
+        }
     }
     require(&exchange.scope,
-            scope_format(&exchange.scope, &exchange.target, "%s%.*s",
-                         memchr(target.data, '.', target.length) ? "" : "DynamoDB_20120810.",
-                         SLICE_FORMAT(target)));
+            buffer_finish(&body, &exchange.body) &&
+                scope_format(&exchange.scope, &exchange.target, "%s%.*s",
+                             memchr(target.data, '.', target.length) ? "" : "DynamoDB_20120810.",
+                             SLICE_FORMAT(target)));
     return exchange;
 }
 
@@ -52,29 +72,42 @@ static Time read_clock(void *context)
     return ((const Sample *)context)->now;
 }
 
-void sample_open(Sample *sample)
+static void open_database(Sample *sample)
 {
-    Scope scope = {0};
-    sample->now = START_OF_2027;
     DatabaseOptions options = {
         .test_controls = true, .without_jobs = true, .clock = read_clock, .clock_context = sample};
-    require(&scope, store_open(&scope, &(StoreOptions){0}, &sample->store) &&
-                        database_open(&scope, sample->store, &options, &sample->database));
+    require(&sample->scope,
+            database_open(&sample->scope, sample->store, &options, &sample->database));
+}
+
+void sample_open(Sample *sample)
+{
     static Scope lasting;
     static Slice tables;
     tables = tables.data ? tables : script_read(&lasting, "tables.txt");
+
+    *sample = (Sample){.now = START_OF_2027, .replies = buffer_in(&sample->scope)};
+    require(&sample->scope, store_open(&sample->scope, &(StoreOptions){0}, &sample->store));
+    open_database(sample);
     for (Slice script = tables; script.length;) {
-        Exchange exchange = script_take(&script);
+        Exchange exchange = script_take(sample, &script);
         require(&exchange.scope, api_call(sample->database, &exchange));
+        buffer_append(&sample->replies, exchange.reply);
         scope_free(&exchange.scope);
     }
-    scope_free(&scope);
+}
+
+void sample_restart(Sample *sample)
+{
+    database_close(sample->database);
+    open_database(sample);
 }
 
 void sample_close(Sample *sample)
 {
     database_close(sample->database);
     store_close(sample->store);
+    scope_free(&sample->scope);
 }
 
 void sample_advance(Sample *sample, Time duration)
