@@ -11,6 +11,7 @@ import { isError } from "./page.js";
 import { keyNames, keyOf, typeOfKey } from "./schema.js";
 import { attribute, attributeNames, itemText, parseItem, sameValue } from "./value.js";
 
+const MAX_CONDITIONS = 1000; // The server's limit on Expected.
 const CHANGED = "The item has changed since you opened it, so nothing was written. Open it again.";
 const TYPES_HINT =
   '{"S": "text"}  {"N": "1.5"}  {"B": "base64"}  {"BOOL": true}  {"NULL": true}\n' +
@@ -64,11 +65,19 @@ async function replace(page, table, opened, edited) {
   const current = await getItem(page, table, Key);
   if (!sameValue({ M: opened }, current && { M: current })) throw new Error(CHANGED);
 
-  const names = attributeNames([], [opened, edited ?? {}]);
-  const request = { TableName: table.TableName, Key, Expected: expected(names, opened) };
+  const names = attributeNames([], [opened, edited ?? opened]);
+  const changed = names.filter(
+    (name) => !sameValue(attribute(opened, name), attribute(edited ?? opened, name)),
+  );
+  // In a very wide item the condition covers the key, the edits and whatever else fits.
+  const needed = attributeNames(changed, [Key]);
+  const checked = attributeNames(needed, [opened]).slice(
+    0,
+    Math.max(MAX_CONDITIONS, needed.length),
+  );
+  const request = { TableName: table.TableName, Key, Expected: expected(checked, opened) };
   if (!edited) return conditionally(page.call("DeleteItem", request), CHANGED);
 
-  const changed = names.filter((one) => !sameValue(attribute(opened, one), attribute(edited, one)));
   if (!changed.length) return undefined;
   if (changed.some((name) => attribute(Key, name))) {
     throw new Error("An item's key cannot change. Use “Save as a copy”.");
