@@ -44,7 +44,10 @@ bool read_policy(Call *call, const Json *json, Policy *policy)
                        MAX_POLICY_SIZE);
     }
     Json *document;
-    if (!json_parse(scope, json->text, &document) || !json_member(document, "Statement")) {
+    bool parsed = json_parse(scope, json->text, &document);
+    TRY(parsed || scope->error.type == ERROR_SERIALIZATION ||
+        scope->error.type == ERROR_VALIDATION);
+    if (!parsed || !json_member(document, "Statement")) {
         return invalid(scope, INVALID_PARAMETER
                        "Invalid policy document: it must be JSON with a Statement");
     }
