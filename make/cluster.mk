@@ -13,7 +13,7 @@ cluster: cluster-tools
 
 test-cluster: cluster-tools test-tools linearizability
 	cmake --build build --target cluster_store_test
-	$(PYTEST) tests/cluster --durations 5
+	$(PYTEST) tests/cluster --numprocesses 2 --dist loadfile
 
 bench-cluster: cluster-tools
 	@scripts/need wrk

@@ -22,8 +22,8 @@ def database():
 def servers(cluster, database, start_server):
     """Two, each through its own router. They keep their ports across restarts."""
     return [
-        start_server("--store", cluster.location(database, router), "--port", free_port())
-        for router in range(2)
+        start_server("--store", location, "--port", free_port(), "--test-controls")
+        for location in (cluster.location(database, 0), cluster.location(database, 1))
     ]
 
 

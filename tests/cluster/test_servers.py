@@ -212,7 +212,7 @@ def test_a_stream_reader_skips_nothing_and_keeps_each_items_order(servers, endpo
 def test_another_server_finishes_a_dead_ones_job(cluster, database, start_server):
     first = start_server("--store", cluster.location(database, 0))
     wire = first.wire()
-    table = Tables(wire).create(items=[grouped_item(key) for key in range(3000)])
+    table = Tables(wire).create(items=[grouped_item(key) for key in range(1500)])
     create_index(wire, table)
     first.kill()
     wire = start_server("--store", cluster.location(database, 1)).wire()

@@ -15,5 +15,5 @@ def test_the_engine_keeps_the_stores_promises(cluster, database):
 
 def test_the_behaviour_suite_passes_over_two_servers(endpoints):
     environment = {**os.environ, "STATOR_TEST_ENDPOINTS": ",".join(endpoints)}
-    command = [sys.executable, "-m", "pytest", "--quiet", "--numprocesses=2", "--dist=worksteal"]
+    command = [sys.executable, "-m", "pytest", "--quiet", "--numprocesses=3", "--dist=worksteal"]
     subprocess.run(command, cwd=ROOT, env=environment, check=True)
