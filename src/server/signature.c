@@ -56,11 +56,11 @@ static void hmac_digest_of(struct hmac_sha256_ctx *hmac, Slice text, uint8_t *di
     hmac_sha256_digest(hmac, SHA256_DIGEST_SIZE, digest);
 }
 
-static bool derive(Scope *scope, const AccessKey *key, const Authorization *claim,
+static bool derive(Scope *scope, Slice secret, const Authorization *claim,
                    struct hmac_sha256_ctx *hmac)
 {
     Slice root;
-    TRY(scope_format(scope, &root, "AWS4%.*s", SLICE_FORMAT(key->secret)));
+    TRY(scope_format(scope, &root, "AWS4%.*s", SLICE_FORMAT(secret)));
     hmac_sha256_set_key(hmac, root.length, (const uint8_t *)root.data);
     const Slice steps[] = {claim->date, claim->region, claim->service, claim->terminator};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
@@ -84,7 +84,7 @@ static bool find_signing_key(Scope *scope, Verifier *verifier, const Authorizati
         return fail(scope, ERROR_UNRECOGNIZED_CLIENT,
                     "The security token included in the request is invalid.");
     }
-    TRY(derive(scope, key, claim, &slot->hmac));
+    TRY(derive(scope, key->secret, claim, &slot->hmac));
     slot->key = key;
     slot->length = credential.length <= sizeof slot->credential ? credential.length : 0;
     memcpy(slot->credential, credential.data, slot->length);
@@ -193,6 +193,27 @@ static bool string_to_sign(Scope *scope, const HttpRequest *request, const Autho
     return buffer_finish(&out, text);
 }
 
+static bool sign(Scope *scope, struct hmac_sha256_ctx *hmac, const HttpRequest *request,
+                 const Authorization *claim, Slice stamp, char hex[HEX_DIGEST_SIZE])
+{
+    Slice text;
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    TRY(string_to_sign(scope, request, claim, stamp, &text));
+    hmac_digest_of(hmac, text, digest);
+    base16_encode_update(hex, sizeof digest, digest);
+    return true;
+}
+
+bool signature_make(Scope *scope, Slice secret, const HttpRequest *request,
+                    const Authorization *claim, Slice *signature)
+{
+    struct hmac_sha256_ctx hmac;
+    char hex[HEX_DIGEST_SIZE];
+    return derive(scope, secret, claim, &hmac) &&
+           sign(scope, &hmac, request, claim, request->amz_date, hex) &&
+           scope_copy(scope, (Slice){hex, sizeof hex}, signature);
+}
+
 static bool copy_grant(Scope *scope, const Grant *original, const Grant **result)
 {
     Grant *grant;
@@ -216,15 +237,10 @@ bool signature_verify(Scope *scope, Verifier *verifier, const HttpRequest *reque
 {
     Slice stamp;
     SigningKey *signing;
-    Slice text;
+    char expected[HEX_DIGEST_SIZE];
     TRY(authorization_check(scope, claim, request, now, &stamp));
     TRY(find_signing_key(scope, verifier, claim, &signing));
-    TRY(string_to_sign(scope, request, claim, stamp, &text));
-
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    char expected[HEX_DIGEST_SIZE];
-    hmac_digest_of(&signing->hmac, text, digest);
-    base16_encode_update(expected, sizeof digest, digest);
+    TRY(sign(scope, &signing->hmac, request, claim, stamp, expected));
     if (claim->signature.length != sizeof expected ||
         !memeql_sec(expected, claim->signature.data, sizeof expected)) {
         return mismatch(scope);

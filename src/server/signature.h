@@ -1,4 +1,4 @@
-/* signature.h: verifying Signature Version 4. */
+/* signature.h: verifying and making Signature Version 4. */
 #pragma once
 #include "server/authorization.h"
 #include "server/credentials.h"
@@ -14,3 +14,7 @@ void verifier_destroy(Verifier *verifier);
 /* Fails as AWS does. The grant is a copy in `scope`, so it outlasts a change of credentials. */
 MUST_USE bool signature_verify(Scope *scope, Verifier *verifier, const HttpRequest *request,
                                const Authorization *claim, Time now, const Grant **grant);
+
+/* For a client: the signature that completes `claim`, for a request with an X-Amz-Date. */
+MUST_USE bool signature_make(Scope *scope, Slice secret, const HttpRequest *request,
+                             const Authorization *claim, Slice *signature);
