@@ -2,8 +2,6 @@
 
 .PHONY: test-console
 
-test: test-console
-
 $(VENV)/installed-console: tests/console/requirements.txt $(VENV)/installed
 	$(PYTHON) -m pip install --quiet --requirement $<
 	@touch $@
