@@ -20,6 +20,9 @@
 /* How long a drain waits for clients. It always waits for the API. */
 #define DRAIN_GRACE (5 * SECOND)
 
+/* MHD_USE_NO_THREAD_SAFETY, which headers before 1.0 lack. */
+#define NO_THREAD_SAFETY (1U << 19)
+
 struct Worker {
     Connections connections;
     Calls calls;
@@ -97,6 +100,14 @@ static size_t keep_escapes(void *context, struct MHD_Connection *http, char *tex
     return strlen(text);
 }
 
+/* From 1.0 on, a daemon that may have other threads defers MHD_add_connection to its next run,
+ * and connection.c needs to hear of the connection within that call. The library that is loaded
+ * may be newer than the one we were built with. */
+static unsigned one_thread_flag(void)
+{
+    return slice_starts_with(slice_of(MHD_get_version()), SLICE("0.")) ? 0 : NO_THREAD_SAFETY;
+}
+
 static struct MHD_Daemon *start_daemon(Worker *worker, const Service *service)
 {
     struct MHD_OptionItem tls[] = {
@@ -106,7 +117,7 @@ static struct MHD_Daemon *start_daemon(Worker *worker, const Service *service)
         {MHD_OPTION_END, 0, NULL}};
     bool secure = service->tls_key.data != NULL;
     unsigned flags = MHD_USE_EPOLL | MHD_USE_TURBO | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_ERROR_LOG |
-                     MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0);
+                     MHD_ALLOW_SUSPEND_RESUME | one_thread_flag() | (secure ? MHD_USE_TLS : 0);
     // clang-format off
     return MHD_start_daemon(flags, 0, NULL, NULL, calls_handle, &worker->calls,
         MHD_OPTION_EXTERNAL_LOGGER, log_library_message, NULL,
