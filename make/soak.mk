@@ -1,11 +1,32 @@
-#   make fuzz   each libFuzzer target in turn; FUZZERS="number partiql" FUZZ_SECONDS=60 narrows it
-#   make soak   that, and the long forms of the tests in tests/soak/ and tests/linearizability/
+#   make soak          the three below, in about an hour and a half. docs/reliability.md says more
+#   make soak-long     the tests of tests/soak/ at full length; `make test` runs their short forms
+#   make soak-threads  a mixed load under ThreadSanitizer
+#   make fuzz          each fuzzer in turn; FUZZERS="number partiql" FUZZ_SECONDS=60 narrows it
 
 FUZZ := build/fuzz
 FUZZERS ?= $(patsubst tests/fuzz/%_fuzzer.c,%,$(wildcard tests/fuzz/*_fuzzer.c))
 FUZZ_SECONDS ?= 600
+THREADS := build/threads
 
-.PHONY: fuzz
+.PHONY: soak soak-long soak-threads fuzz test-soak linearizability
+
+test: test-soak
+
+test-soak: all venv linearizability
+	$(BEHAVIOUR_TESTS) tests/soak
+
+soak: soak-long soak-threads fuzz
+
+soak-long: all venv linearizability
+	STATOR_SOAK=1 $(PYTEST) --capture no tests/soak
+
+$(THREADS)/build.ninja: | build-packages
+	cmake -S . -B $(THREADS) -G Ninja -DSTATOR_SANITIZE=thread
+
+soak-threads: $(THREADS)/build.ninja venv linearizability
+	cmake --build $(THREADS) --target stator
+	STATOR_BINARY=$(THREADS)/stator $(PYTEST) --capture no tests/soak
+	STATOR_BINARY=$(THREADS)/stator STATOR_SOAK=1 $(PYTEST) --capture no tests/soak/test_endurance.py
 
 $(FUZZ)/build.ninja: | build-packages
 	@scripts/need clang libclang-rt-dev
@@ -21,7 +42,6 @@ fuzz: $(FUZZ)/build.ninja venv
 			-max_total_time=$(FUZZ_SECONDS) -verbosity=0 -print_final_stats=1 || exit 1; \
 	done
 
-.PHONY: linearizability
 linearizability: build/linearizability
 
 # Go comes as in clients.mk.

@@ -1,0 +1,94 @@
+"""A mixed load beside thousands of connections, some of them stalled."""
+
+import itertools
+import re
+import resource
+import select
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from mixed_load import Load, expect_sound
+
+from server.raw_http import connect, head, post, read_reply
+from support import SANITIZED, workers
+
+# Within its headers, within its body, and with replies that it never takes.
+STALLS = [post()[:40], head(30_000) + b" " * 20_000, post() * 200]
+ROUND_SECONDS = 0.5
+CALLS_IN_A_ROUND = 100
+
+
+def heap_megabytes(server):
+    """Resident memory but for files, since the system may drop the store's pages at will."""
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.search(r"RssAnon:\s+(\d+)", status)[1]) / 1024
+
+
+def paced(step):
+    def take(wire):
+        step(wire)
+        time.sleep(0.02)
+
+    return take
+
+
+class Crowd(ExitStack):
+    """Four connections in five make a call now and then. The others stall until dropped."""
+
+    def __init__(self, server, size):
+        super().__init__()
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * size), hard))
+        self.server = server
+        self.stalls = itertools.cycle(STALLS)
+        self.stalled = {}
+        self.hang_ups = select.poll()
+        self.callback(lambda: [connection.close() for connection in self.stalled.values()])
+        self.callers = itertools.cycle(
+            [self.enter_context(connect(server)) for _ in range(size - size // 5)]
+        )
+        self.calls = self.dropped = 0
+        for _ in range(size // 5):
+            self.stall()
+
+    def stall(self):
+        connection = connect(self.server)
+        connection.sendall(next(self.stalls))
+        self.stalled[connection.fileno()] = connection
+        self.hang_ups.register(connection, select.POLLRDHUP)
+
+    def take_a_round(self):
+        callers = list(itertools.islice(self.callers, CALLS_IN_A_ROUND))
+        for caller in callers:
+            caller.sendall(post())
+        assert {read_reply(caller).status for caller in callers} == {200}
+        self.calls += len(callers)
+        for descriptor, _ in self.hang_ups.poll(0):
+            self.hang_ups.unregister(descriptor)
+            self.stalled.pop(descriptor).close()
+            self.dropped += 1
+            self.stall()
+
+
+@pytest.mark.parametrize("on_disk", [True, False], ids=["disk", "memory"])
+def test_memory_stays_flat_and_everyone_is_served(start_server, tmp_path, scale, on_disk):
+    server = start_server("--threads", 4, data=tmp_path / "data" if on_disk else None)
+    load = Load(server.wire())
+    seconds = scale(1.5, 600 if on_disk and not SANITIZED else 120)
+    steps = [paced(step) for step in [*load.steps, load.read, load.read]]
+    heap = []
+    with Crowd(server, scale(250, 5000)) as crowd, workers([server.endpoint], steps):
+        end = time.monotonic() + seconds
+        while time.monotonic() < end or len(heap) < 3:
+            crowd.take_a_round()
+            heap.append(heap_megabytes(server))
+            time.sleep(ROUND_SECONDS)
+        if on_disk:
+            expect_sound(server.data)
+    writes = load.check(server.wire())
+    early, late = max(heap[: len(heap) // 3]), max(heap)
+    print(f"{seconds} s, {writes} writes verified, {crowd.calls} calls from the crowd,", end=" ")
+    print(f"{crowd.dropped} stalled connections dropped. Heap: {early:.1f} MB, then {late:.1f}.")
+    assert SANITIZED or late < early + scale(32, 4)
