@@ -287,3 +287,18 @@ def test_a_tables_arn_serves_as_its_name(wire, table):
     assert "multiple operations" in refusal(wire, "TransactWriteItems", {"TransactItems": twice})
     for other in (f"{arn}/index/by_g", f"{arn}/", arn.replace("dynamodb", "s3")):
         assert "regular expression" in refusal(wire, "GetItem", {"TableName": other, "Key": KEY})
+
+
+def test_an_error_does_not_repeat_a_long_name_without_end(wire, tables):
+    table = tables.create(global_indexes={"by_g": (["g:S"], "KEYS_ONLY")})
+    request = {
+        "TableName": table,
+        "IndexName": "by_g",
+        "KeyConditionExpression": "g = :g",
+        "FilterExpression": "a IN (" + ", ".join(["#long"] * 100) + ")",
+        "ExpressionAttributeNames": {"#long": "b" * 60_000},
+        **placeholders(g="a"),
+    }
+    reply = wire.send("Query", request)
+    assert b"does not project one or more filter attributes: [a, bbb" in reply.raw
+    assert len(reply.raw) < 200_000

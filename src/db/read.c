@@ -5,6 +5,9 @@
 #include "db/lag.h"
 #include "expr/condition.h"
 
+/* A placeholder lets a small request repeat a long name a thousand times. */
+#define LISTED_NAMES_MAX_LENGTH (64 * KILOBYTE)
+
 bool read_choose_index(Scope *scope, const Table *table, Slice name, Consistency consistency,
                        const Index **index)
 {
@@ -39,7 +42,8 @@ static bool survey_path(void *context, Path path)
 {
     Reader *reader = context;
     const Read *read = reader->read;
-    if (!index_projects(read->table, read->index, path.steps[0].name)) {
+    if (reader->unprojected.length < LISTED_NAMES_MAX_LENGTH &&
+        !index_projects(read->table, read->index, path.steps[0].name)) {
         buffer_append_text(&reader->unprojected, reader->unprojected.length ? ", " : "");
         buffer_append(&reader->unprojected, path.steps[0].name);
     }
