@@ -1,6 +1,7 @@
 #include "expr/condition.h"
 
 #define PAGE_MAX_COST (256 * MEGABYTE)
+#define OPERAND_COST 8 /* Bytes that could be searched in the time that one takes. */
 
 /* An operand's value for one item. A size lives here, so that it costs no allocation. */
 typedef struct {
@@ -172,11 +173,11 @@ bool condition_holds(Scope *scope, const Node *condition, Record *item, bool *ho
     }
 }
 
-/* The bytes of its own values that a condition may have to read for any item. */
+/* What a condition may cost for any item: its operands, and the bytes of its own values. */
 static size_t cost_of(const Node *node)
 {
     if (node_is_leaf(node) || node->count == 0) {
-        return 0;
+        return OPERAND_COST;
     }
     const Node *subject = node->operands;
     size_t cost = subject->kind == NODE_VALUE ? value_size(subject->value) * node->count : 0;

@@ -6,6 +6,6 @@
 /* `item` is NULL when there is none. */
 MUST_USE bool condition_holds(Scope *scope, const Node *condition, Record *item, bool *holds);
 
-/* How many items one page may try against a filter, which may be NULL. Only a filter that searches
- * large values of its own, at a cost that no item's size bounds, makes it less than SIZE_MAX. */
+/* How many items one page may try against a filter, which may be NULL. Only a filter with very many
+ * operands, or that searches large values of its own, makes it less than SIZE_MAX. */
 size_t condition_item_limit(const Node *filter);

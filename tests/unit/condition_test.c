@@ -333,3 +333,13 @@ TEST(random_tokens_are_refused_or_can_be_evaluated)
     }
     assert_true(accepted > 100);
 }
+
+TEST(a_filter_of_very_many_operands_shortens_a_page)
+{
+    const Node *filter;
+    Slice list = repeated(scope, "n IN (", "a,", 99, "a) OR ");
+    MUST(scope, parse(scope, repeated(scope, "", list.data, 1, "n = a"), &filter));
+    assert_int_equal(condition_item_limit(filter), SIZE_MAX);
+    MUST(scope, parse(scope, repeated(scope, "", list.data, 18, "n = a"), &filter));
+    assert_in_range(condition_item_limit(filter), 10000, 20000);
+}
