@@ -3,6 +3,7 @@
  * It uses the on-demand interface, which leaves numbers as text: none loses a digit, and an
  * integer beyond 64 bits does not fail the document. Visiting every value validates them all. */
 #define SIMDJSON_EXCEPTIONS 0
+#include <pthread.h>
 #include <simdjson.h>
 
 extern "C" {
@@ -19,7 +20,8 @@ constexpr size_t LARGEST_SHARED_INPUT = 512 * KILOBYTE;
 class TreeBuilder
 {
   public:
-    TreeBuilder(Scope *scope, char *strings) : scope(scope), strings(strings)
+    TreeBuilder(const ondemand::parser &parser, Scope *scope, char *strings)
+        : parser(parser), scope(scope), strings(strings)
     {
     }
 
@@ -54,6 +56,7 @@ class TreeBuilder
     }
 
   private:
+    const ondemand::parser &parser;
     Scope *scope;
     char *strings; /* Never overrun: each text and its NUL is no longer than its source. */
 
@@ -71,6 +74,19 @@ class TreeBuilder
         strings += text.size();
         *strings++ = '\0';
         return kept;
+    }
+
+    /* Straight into the arena: simdjson does not check that it got a string buffer of its own. */
+    bool keep_unescaped(simdjson::simdjson_result<ondemand::raw_json_string> raw, Slice *kept)
+    {
+        auto *end = reinterpret_cast<uint8_t *>(strings);
+        ondemand::raw_json_string escaped;
+        std::string_view text;
+        TRY(accept(std::move(raw).get(escaped)) && accept(parser.unescape(escaped, end).get(text)));
+        *kept = {strings, text.size()};
+        strings += text.size();
+        *strings++ = '\0';
+        return true;
     }
 
     bool read_child(ondemand::value &value, Slice name, Json *parent, Json **&link, int depth)
@@ -91,10 +107,10 @@ class TreeBuilder
         node->type = JSON_OBJECT;
         Json **link = &node->first;
         for (auto member : object) {
-            std::string_view name;
+            Slice name;
             ondemand::value child;
-            TRY(accept(member.unescaped_key().get(name)) && accept(member.value().get(child)));
-            TRY(read_child(child, keep(name), node, link, depth));
+            TRY(keep_unescaped(member.key(), &name) && accept(member.value().get(child)));
+            TRY(read_child(child, name, node, link, depth));
         }
         return true;
     }
@@ -115,11 +131,8 @@ class TreeBuilder
 
     bool read_string(ondemand::value &value, Json *node)
     {
-        std::string_view text;
-        TRY(accept(value.get_string().get(text)));
         node->type = JSON_STRING;
-        node->text = keep(text);
-        return true;
+        return keep_unescaped(value.get_raw_json_string(), &node->text);
     }
 
     bool read_number(ondemand::value &value, Json *node)
@@ -151,12 +164,12 @@ class TreeBuilder
 bool parse_with(ondemand::parser &parser, Scope *scope, Slice text, Json *root)
 {
     size_t padded_length = text.length + simdjson::SIMDJSON_PADDING;
-    char *padded = static_cast<char *>(scope_take(scope, padded_length + text.length + 1));
+    char *padded = static_cast<char *>(scope_take(scope, 2 * padded_length + 1));
     TRY(padded);
     std::copy_n(text.data, text.length, padded);
     memset(padded + text.length, ' ', simdjson::SIMDJSON_PADDING);
 
-    TreeBuilder builder(scope, padded + padded_length);
+    TreeBuilder builder(parser, scope, padded + padded_length);
     ondemand::document document;
     ondemand::value value;
     TRY(builder.accept(parser.iterate(padded, text.length, padded_length).get(document)));
@@ -164,15 +177,34 @@ bool parse_with(ondemand::parser &parser, Scope *scope, Slice text, Json *root)
     bool at_end = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
     return builder.accept(at_end ? simdjson::SUCCESS : simdjson::TAPE_ERROR);
 }
+
+/* NULL if there is none to be had. Not a thread_local: glibc aborts if it has no memory with which
+ * to register one's destructor. */
+ondemand::parser *parser_of_this_thread()
+{
+    static pthread_key_t key;
+    static const bool has_key = pthread_key_create(&key, [](void *parser) {
+                                    delete static_cast<ondemand::parser *>(parser);
+                                }) == 0;
+    auto *parser = static_cast<ondemand::parser *>(has_key ? pthread_getspecific(key) : nullptr);
+    if (has_key && !parser) {
+        parser = new (std::nothrow) ondemand::parser;
+        if (pthread_setspecific(key, parser) != 0) {
+            delete parser;
+            return nullptr;
+        }
+    }
+    return parser;
+}
 } // namespace
 
 bool json_parse(Scope *scope, Slice text, Json **root)
 {
     TRY(*root = NEW(scope, Json, 1));
-    if (text.length > LARGEST_SHARED_INPUT) {
+    ondemand::parser *shared = parser_of_this_thread();
+    if (!shared || text.length > LARGEST_SHARED_INPUT) {
         ondemand::parser parser;
         return parse_with(parser, scope, text, *root);
     }
-    static thread_local ondemand::parser shared;
-    return parse_with(shared, scope, text, *root);
+    return parse_with(*shared, scope, text, *root);
 }
