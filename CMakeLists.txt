@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(stator VERSION 0.1.0 LANGUAGES C CXX)
 
+option(STATOR_WERROR "Treat warnings as errors" ON)
 set(STATOR_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -15,7 +16,8 @@ set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g -DNDEBUG")
 
 add_compile_definitions(_GNU_SOURCE STATOR_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Werror -fstack-protector-strong
+add_compile_options(-Wall -Wextra "$<$<BOOL:${STATOR_WERROR}>:-Werror>"
+                    -fstack-protector-strong
                     "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>")
 add_link_options(LINKER:--as-needed)
 if(STATOR_SANITIZE)
@@ -41,12 +43,10 @@ target_link_libraries(stator_core PUBLIC lmdb simdjson nettle deflate z zstd csv
 
 file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS src/server/*.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(cli_sources)
-  add_library(stator_server STATIC ${server_sources})
-  target_link_libraries(stator_server PUBLIC stator_core microhttpd inih)
-  add_executable(stator ${cli_sources})
-  target_link_libraries(stator PRIVATE stator_server)
-endif()
+add_library(stator_server STATIC ${server_sources})
+target_link_libraries(stator_server PUBLIC stator_core microhttpd inih)
+add_executable(stator ${cli_sources})
+target_link_libraries(stator PRIVATE stator_server)
 
 # Tests, benchmarks, modules and packages.
 file(GLOB parts CONFIGURE_DEPENDS cmake/*.cmake)

@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["build/"] },
+  { ignores: ["build/", "bindings/node/types/"] },
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
   { ignores: ["console/**"], languageOptions: { globals: globals.node } },

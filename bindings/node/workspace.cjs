@@ -1,0 +1,154 @@
+// One workspace of a server: clients for it, and its test controls.
+"use strict";
+
+const { randomUUID } = require("node:crypto");
+const { devNull } = require("node:os");
+
+const REGION = "us-east-1";
+const KEY = "local";
+
+/**
+ * The members of Stator.AddFault.
+ * @typedef {object} Fault
+ * @property {"Throttle" | "Unprocessed" | "ShortPage" | "TransactionConflict" | "InternalError"
+ *   | "Delay" | "LostReply" | "Lag"} Kind
+ * @property {string} [Operation]
+ * @property {string} [TableName]
+ * @property {Record<string, {S: string} | {N: string} | {B: string}>} [Key] with B in base64
+ * @property {number} [Nth]
+ * @property {number} [Times]
+ * @property {number} [Rate]
+ * @property {number} [Seed]
+ * @property {number} [Limit]
+ * @property {number} [Seconds]
+ */
+
+/** A separate database within a server, with its own clock and faults. */
+class Workspace {
+  #endpoint = "";
+  /** @type {import("@aws-sdk/client-dynamodb").DynamoDBClient | undefined} */
+  #client;
+
+  /**
+   * Makes this stand for another workspace: a new one, unless `name` is given.
+   * @param {string} serverEndpoint
+   * @param {string} [name]
+   */
+  moveTo(serverEndpoint, name = randomUUID()) {
+    this.#endpoint = `${serverEndpoint}/w/${encodeURIComponent(name)}`;
+    this.#client = undefined;
+    return this;
+  }
+
+  /** Never empty: an SDK that is given no endpoint calls AWS. */
+  get endpoint() {
+    if (!this.#endpoint) {
+      throw new Error("A workspace from useStator exists only inside a test or its hooks");
+    }
+    return this.#endpoint;
+  }
+
+  /** For the constructor of any client of the AWS SDK. */
+  get config() {
+    const credentials = { accessKeyId: KEY, secretAccessKey: KEY };
+    return { endpoint: this.endpoint, region: REGION, credentials };
+  }
+
+  /** Needs the package `@aws-sdk/client-dynamodb`. */
+  get client() {
+    const { DynamoDBClient } = require("@aws-sdk/client-dynamodb");
+    return (this.#client ??= new DynamoDBClient(this.config));
+  }
+
+  /**
+   * Variables under which any AWS SDK comes here and has no real key. Undefined means unset.
+   * @returns {Record<string, string | undefined>}
+   */
+  get environment() {
+    return {
+      AWS_ENDPOINT_URL: this.endpoint,
+      AWS_ENDPOINT_URL_DYNAMODB: this.endpoint,
+      AWS_ENDPOINT_URL_DYNAMODB_STREAMS: this.endpoint,
+      AWS_IGNORE_CONFIGURED_ENDPOINT_URLS: "false",
+      AWS_ACCESS_KEY_ID: KEY,
+      AWS_SECRET_ACCESS_KEY: KEY,
+      AWS_REGION: REGION,
+      AWS_DEFAULT_REGION: REGION,
+      AWS_CONFIG_FILE: devNull,
+      AWS_SHARED_CREDENTIALS_FILE: devNull,
+      AWS_EC2_METADATA_DISABLED: "true",
+      AWS_PROFILE: undefined,
+      AWS_SESSION_TOKEN: undefined,
+    };
+  }
+
+  /** Empties the workspace, and puts its clock and faults back as they were. */
+  async reset({ keepTables = false } = {}) {
+    await this.#control("Reset", { KeepTables: keepTables });
+  }
+
+  /** @param {string} name */
+  async snapshot(name) {
+    await this.#control("Snapshot", { Name: name });
+  }
+
+  /**
+   * Brings back this workspace's snapshot of that name or, failing that, another's.
+   * @param {string} name
+   */
+  async restore(name) {
+    await this.#control("Restore", { Name: name });
+  }
+
+  /** @param {string} name */
+  async deleteSnapshot(name) {
+    await this.#control("DeleteSnapshot", { Name: name });
+  }
+
+  /**
+   * @param {number} seconds
+   * @returns {Promise<number>} the workspace's time, once all that fell due has happened
+   */
+  async advanceClock(seconds) {
+    return Number((await this.#control("AdvanceClock", { Seconds: seconds })).Now);
+  }
+
+  /** Keeps expired items readable, as AWS does for a while. */
+  async holdExpiry(hold = true) {
+    await this.#control("HoldExpiry", { Hold: hold });
+  }
+
+  /** @param {Fault} fault */
+  async addFault(fault) {
+    await this.#control("AddFault", fault);
+  }
+
+  async clearFaults() {
+    await this.#control("ClearFaults", {});
+  }
+
+  /** Removes the workspace, with its snapshots. */
+  async delete() {
+    this.#client?.destroy();
+    await this.#control("DeleteWorkspace", {});
+  }
+
+  /**
+   * @param {string} name
+   * @param {object} members
+   */
+  async #control(name, members) {
+    const response = await fetch(this.endpoint, {
+      method: "POST",
+      headers: { "Content-Type": "application/x-amz-json-1.0", "X-Amz-Target": `Stator.${name}` },
+      body: JSON.stringify(members),
+    });
+    const reply = /** @type {Record<string, string>} */ (await response.json());
+    if (!response.ok) {
+      throw new Error(reply.message ?? reply.Message ?? reply.__type);
+    }
+    return reply;
+  }
+}
+
+module.exports = { Workspace };

@@ -1,0 +1,6 @@
+"""A DynamoDB-compatible server for tests. With pytest, ask for the `stator` fixture."""
+
+from stator_db.server import Server
+from stator_db.workspace import ControlError, FaultKind, Workspace
+
+__all__ = ["ControlError", "FaultKind", "Server", "Workspace"]

@@ -1,0 +1,4 @@
+/* global test */
+const { useStator } = require("stator-db");
+
+require("./cases.cjs")(test, useStator());

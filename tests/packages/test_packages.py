@@ -1,0 +1,86 @@
+"""Each package from `make packages`, installed outside the checkout, serves a Query."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, Tables, Wire
+
+PACKAGES = ROOT / "build/packages"
+GIT_URL = f"git+{ROOT.as_uri()}"
+NODE_PROJECT = Path(__file__).parent / "node"
+
+
+def built(pattern):
+    return max(PACKAGES.glob(pattern), key=lambda path: path.stat().st_mtime)
+
+
+def run(*command, cwd=None):
+    environment = {name: value for name, value in os.environ.items() if name != "STATOR_BINARY"}
+    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def check_serves_a_query(*program, cwd=None):
+    command = [*program, "--memory", "--port=0", "--exit-with-stdin"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with (
+        subprocess.Popen(command, cwd=cwd, text=True, **pipes) as server,
+        Wire(server.stdout.readline().split()[3]) as wire,
+    ):
+        item = {"pk": {"S": "a"}}
+        query = {
+            "KeyConditionExpression": "pk = :a",
+            "ExpressionAttributeValues": {":a": item["pk"]},
+        }
+        assert wire.items("Query", query, TableName=Tables(wire).create(items=[item])) == [item]
+
+
+def check_carries_its_libraries(folder):
+    (program,) = folder.rglob("native/bin/stator")
+    lines = [line.split() for line in run("ldd", program).splitlines() if "=>" in line]
+    from_system = {name.split(".")[0] for name, _, path, *_ in lines if str(folder) not in path}
+    assert from_system <= {"libc", "libm", "libgcc_s", "libstdc++"}
+
+
+def test_make_install(tmp_path):
+    run("make", "install", f"PREFIX={tmp_path}", cwd=ROOT)
+    check_serves_a_query(tmp_path / "bin/stator")
+
+
+def test_the_deb(tmp_path):
+    package = built("stator_*.deb")
+    assert "liblmdb0" in run("dpkg-deb", "--field", package, "Depends")
+    run("dpkg-deb", "--extract", package, tmp_path)
+    check_serves_a_query(tmp_path / "usr/bin/stator")
+    manual = (tmp_path / "usr/share/man/man1/stator.1").read_text()
+    commands = run(tmp_path / "usr/bin/stator", "--help").partition("Commands")[2].splitlines()[1:]
+    assert [line for line in commands if f".B {line.split()[0]}\n" not in manual] == []
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_python_package(tmp_path, source):
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    package = built("stator_db-*.whl") if source == "wheel" else GIT_URL
+    run(tmp_path / "venv/bin/pip", "install", "--quiet", package, "pytest")
+    check_carries_its_libraries(tmp_path)
+    check_serves_a_query(tmp_path / "venv/bin/stator")
+    (tmp_path / "test_it.py").write_text(
+        "def test_it(stator):\n    assert stator.client.list_tables()['TableNames'] == []\n"
+    )
+    assert "1 passed" in run(tmp_path / "venv/bin/pytest", "test_it.py", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("source", ["tarball", "git"])
+def test_the_npm_package(tmp_path, source):
+    shutil.copytree(NODE_PROJECT, tmp_path, dirs_exist_ok=True)
+    package = built("stator-db-*.tgz") if source == "tarball" else GIT_URL
+    run("npm", "install", "--no-audit", "--no-fund", "--save-dev", package, cwd=tmp_path)
+    check_carries_its_libraries(tmp_path)
+    check_serves_a_query("npx", "--no", "stator", "serve", cwd=tmp_path)
+    run("npm", "test", cwd=tmp_path)
