@@ -6,6 +6,7 @@
 
 typedef struct CatalogCaches CatalogCaches;
 typedef struct FaultRules FaultRules;
+typedef struct ImportCursor ImportCursor;
 typedef struct JobRunner JobRunner;
 typedef struct Throttle Throttle;
 
@@ -17,6 +18,8 @@ struct Database {
     FaultRules *faults;
     Throttle *throttle; /* NULL unless throughput is enforced. */
     JobRunner *jobs;    /* NULL without jobs. */
+
+    ImportCursor *import_cursors; /* Only for the thread that runs jobs. */
 };
 
 /* Data time before any workspace's offset. */
