@@ -29,8 +29,10 @@ run: all
 clean:
 	rm -rf build node_modules
 
+# libcurl's headers come in packages that exclude each other, and any of them will do.
 build-packages:
 	@scripts/need $(BUILD_PACKAGES)
+	@pkg-config --exists libcurl || scripts/need libcurl4-openssl-dev
 
 build/build.ninja: | build-packages
 	cmake -S . -B build -G Ninja
