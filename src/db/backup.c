@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "db/export.h"
+#include "db/import.h"
 #include "db/restore.h"
 #include "db/space.h"
 #include "db/tables.h"
@@ -149,7 +150,7 @@ bool backup_drop(Transaction *transaction, const Backup *backup)
 bool backups_drop_workspace(Transaction *transaction)
 {
     Names ids;
-    TRY(restores_abandon(transaction) && exports_drop(transaction));
+    TRY(restores_abandon(transaction) && exports_drop(transaction) && imports_drop(transaction));
     TRY(catalog_list(transaction, &backup_entry, (Slice){0}, &ids));
     for (size_t i = 0; i < ids.count; i++) {
         const Backup *backup;

@@ -16,6 +16,10 @@ typedef struct {
 
 extern const CatalogKind backup_entry;
 
+/* Of an export's or an import's ClientToken, and of its record. */
+#define COPY_TOKEN_LIFETIME (8 * HOUR)
+#define COPY_RECORD_LIFETIME (90 * DAY)
+
 /* The id of a backup or an export that starts at `moment`. Ids sort by time. */
 MUST_USE bool copy_id_at(Scope *scope, Time moment, Slice *id);
 bool copy_id_is_valid(Slice id);
@@ -38,8 +42,8 @@ MUST_USE bool backup_totals(Transaction *transaction, const Backup *backup, Tall
 /* That no restore reads from it is the caller's to check. */
 MUST_USE bool backup_drop(Transaction *transaction, const Backup *backup);
 
-/* Drops all of the workspace's backups and export records, and abandons its restores, whose
- * tables the caller drops. Exported files stay. */
+/* Drops all of the workspace's backups and its records of exports and imports, and abandons its
+ * restores, whose tables the caller drops. Exported files stay. */
 MUST_USE bool backups_drop_workspace(Transaction *transaction);
 
 extern const JobKind backup_job;

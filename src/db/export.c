@@ -7,9 +7,6 @@
 #include "db/tables.h"
 #include "files/bucket.h"
 
-#define TOKEN_LIFETIME (8 * HOUR)
-#define RECORD_LIFETIME (90 * DAY)
-
 /* clang-format off */
 static const Layout export_layout = LAYOUT(Export,
     FIELD("table_arn", Export, table_arn),
@@ -149,7 +146,8 @@ bool export_find_repeat(Transaction *transaction, const Export *wanted, const Ex
 {
     Slice oldest;
     Names ids = {0};
-    TRY(copy_id_at(transaction->scope, transaction_now(transaction) - TOKEN_LIFETIME, &oldest));
+    TRY(copy_id_at(transaction->scope, transaction_now(transaction) - COPY_TOKEN_LIFETIME,
+                   &oldest));
     TRY(!wanted->token.data || catalog_list(transaction, &export_entry, oldest, &ids));
     for (size_t i = 0; i < ids.count; i++) {
         TRY(CATALOG_GET(transaction, &export_entry, ids.names[i], earlier));
@@ -181,7 +179,7 @@ bool export_start(Transaction *transaction, const Table *table, Export *export)
     export->table_bytes = totals.bytes;
 
     Time last = export->since ? export->moment - 1 : export->moment;
-    TRY(drop_started_before(transaction, export->started - RECORD_LIFETIME));
+    TRY(drop_started_before(transaction, export->started - COPY_RECORD_LIFETIME));
     TRY(history_open(transaction, table->name, last, &export->source));
     TRY(space_create(transaction, &export->space));
     TRY(catalog_put(transaction, &export_entry, export->id, export));

@@ -56,13 +56,6 @@ static const char *const status_names[] = {[EXPORT_WRITING_ITEMS] = "IN_PROGRESS
                                            [EXPORT_COMPLETED] = "COMPLETED",
                                            [EXPORT_FAILED] = "FAILED"};
 
-static void put_text_if_given(Buffer *out, const char *name, Slice text)
-{
-    if (text.data) {
-        json_put_text(out, name, text);
-    }
-}
-
 static void put_summary(Call *call, const Export *export, bool with_type)
 {
     Buffer *out = &call->reply;
@@ -169,13 +162,6 @@ static bool check_type(Call *call)
         fault = "ExportTime should not be provided for an Incremental Export";
     }
     return !fault || invalid(call->scope, INVALID_REQUEST "%s", fault);
-}
-
-static bool text_of_tree(Scope *scope, const Json *json, Slice *text)
-{
-    Buffer out = buffer_in(scope);
-    json_put_tree(&out, NULL, json);
-    return buffer_finish(&out, text);
 }
 
 static bool decode_export(Call *call)

@@ -53,3 +53,17 @@ Time time_of(const Json *json, Time otherwise)
 {
     return json ? llround(fmin(fmax(json_number(json, 0), 0), MAX_SECONDS) * SECOND) : otherwise;
 }
+
+void put_text_if_given(Buffer *out, const char *name, Slice text)
+{
+    if (text.data) {
+        json_put_text(out, name, text);
+    }
+}
+
+bool text_of_tree(Scope *scope, const Json *json, Slice *text)
+{
+    Buffer out = buffer_in(scope);
+    json_put_tree(&out, NULL, json);
+    return buffer_finish(&out, text);
+}

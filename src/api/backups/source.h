@@ -23,3 +23,7 @@ MUST_USE bool arn_parse_kind(Slice text, const char *kind, Arn *arn);
 
 /* A time as a request gives it, in seconds. */
 Time time_of(const Json *json, Time otherwise);
+
+void put_text_if_given(Buffer *out, const char *name, Slice text);
+
+MUST_USE bool text_of_tree(Scope *scope, const Json *json, Slice *text);

@@ -1,0 +1,12 @@
+/* csv_rows.h: the rows of a CSV file, one at a time, through libcsv. */
+#pragma once
+#include "files/input.h"
+
+typedef struct {
+    Slice *cells; /* Exactly as written, but for their quotes. */
+    size_t count; /* Zero at the end of the file. */
+    int64_t line; /* Where it starts. Set after a failure too. */
+} CsvRow;
+
+/* Skips rows that hold only empty cells. Nothing can be read after a failure. */
+MUST_USE bool csv_next_row(Scope *scope, Input *input, char delimiter, CsvRow *row);
