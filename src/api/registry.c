@@ -30,6 +30,7 @@ static const OperationGroup *const groups[] = {
     &backups_operations,
     &restores_operations,
     &exports_operations,
+    &imports_operations,
     &account_operations,
 };
 /* clang-format on */

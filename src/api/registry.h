@@ -33,4 +33,5 @@ extern const OperationGroup faults_operations;
 extern const OperationGroup backups_operations;
 extern const OperationGroup restores_operations;
 extern const OperationGroup exports_operations;
+extern const OperationGroup imports_operations;
 extern const OperationGroup account_operations;

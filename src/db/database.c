@@ -3,6 +3,7 @@
 #include "db/catalog.h"
 #include "db/database_state.h"
 #include "db/faults.h"
+#include "db/import_files.h"
 #include "db/job_runner.h"
 #include "db/policy.h"
 #include "db/throttle.h"
@@ -84,6 +85,7 @@ bool database_open(Scope *scope, Store *store, const DatabaseOptions *options, D
 void database_close(Database *database)
 {
     job_runner_stop(database->jobs);
+    import_close_files(database, (Slice){0});
     throttle_free(database->throttle);
     fault_rules_free(database->faults);
     catalog_caches_free(database->caches);

@@ -7,6 +7,7 @@
 #include "db/expiry.h"
 #include "db/export.h"
 #include "db/history.h"
+#include "db/import.h"
 #include "db/restore.h"
 #include "db/space.h"
 #include "db/stream.h"
@@ -27,6 +28,7 @@ static const JobKind *const kinds[] = {
     &backup_expiry_job,
     &restore_job,
     &export_job,
+    &import_job,
 };
 
 static const Layout job_layout = LAYOUT(Job,

@@ -123,6 +123,7 @@ def make_resources(admin):
     export = admin.call("ExportTableToPointInTime", TableArn=ARN, S3Bucket="bucket")
     made["BackupArn"] = backup["BackupArn"]
     made["ExportArn"] = export["ExportDescription"]["ExportArn"]
+    made["ImportArn"] = f"{ARN}/import/01798891200000-3f2e5aa4"
     return made
 
 
