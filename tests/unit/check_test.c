@@ -2,6 +2,7 @@
 #include "db/stream.h"
 #include "db/tables.h"
 #include "db/workspace.h"
+#include "store/engine.h"
 #include "support/sample.h"
 #include "support/test.h"
 
@@ -22,10 +23,13 @@ typedef struct {
 
 static Space space_of(const Table *table, const char *name)
 {
-    const Index *index = strcmp(name, "ttl") == 0 ? table_first_index(table, INDEX_EXPIRY)
-                         : *name                  ? table_index_named(table, slice_of(name))
-                                                  : &table->primary;
-    return index ? index->space : table->stream.space;
+    if (strcmp(name, "stream") == 0) {
+        return table->stream.space;
+    }
+    if (strcmp(name, "ttl") == 0) {
+        return table_first_index(table, INDEX_EXPIRY)->space;
+    }
+    return *name ? table_index_named(table, slice_of(name))->space : table->primary.space;
 }
 
 static bool change_a_digit(Transaction *transaction, StoreKey key, Slice value)
@@ -164,5 +168,31 @@ TEST(a_backfill_under_way_and_a_trimmed_stream_are_no_faults)
     assert_slice_equal(sample_faults(scope, &sample), "");
     sample_advance(&sample, 2 * DAY);
     assert_slice_equal(sample_faults(scope, &sample), "");
+    sample_close(&sample);
+}
+
+static const StoreEngine *frugal;
+static size_t transactions;
+
+static bool begin_wastefully(StoreTransaction *transaction, uint64_t *version)
+{
+    transactions++;
+    transaction->scope->arena.used += 17 * MEGABYTE;
+    return frugal->schema_version(transaction, version);
+}
+
+/* As a cluster does, whose every read takes memory. */
+TEST(a_check_that_needs_many_transactions_sees_each_entry_once)
+{
+    Sample sample;
+    sample_open(&sample);
+    change(scope, &sample, do_harm, &(Case){"local", 1, .harm = REMOVE});
+    frugal = sample.store->engine;
+    StoreEngine wasteful = *frugal;
+    wasteful.schema_version = begin_wastefully;
+    sample.store->engine = &wasteful;
+    assert_slice_equal(sample_faults(scope, &sample),
+                       "table shop, index local: missing entries: 1\n");
+    assert_true(transactions > 50);
     sample_close(&sample);
 }
