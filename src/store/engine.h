@@ -38,4 +38,5 @@ struct StoreTransaction {
     const StoreEngine *engine;
     Scope *scope;
     bool writes;
+    size_t bytes_put; /* Starts at zero. */
 };

@@ -106,6 +106,12 @@ bool store_scan(StoreTransaction *transaction, const StoreRange *range, StoreVis
 bool store_put(StoreTransaction *transaction, StoreKey key, Slice value)
 {
     assert(transaction->writes && key.bytes.length);
+    /* An engine holds it all in memory until the commit, and each index repeats an item. */
+    transaction->bytes_put += value.length;
+    if (transaction->bytes_put > ARENA_BUDGET) {
+        scope_set_out_of_memory(transaction->scope, transaction->bytes_put);
+        return false;
+    }
     return transaction->engine->put(transaction, key, value);
 }
 

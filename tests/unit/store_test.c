@@ -193,3 +193,20 @@ TEST(another_process_takes_a_compact_copy_of_an_open_store)
     MUST(scope, put_one(scope, store, numbered_key(scope, 0), SLICE("writable")));
     store_close(store);
 }
+
+static bool put_one_value_without_end(StoreTask *task, StoreTransaction *transaction)
+{
+    Slice value = repeated_byte(task->scope, 'x', MEGABYTE);
+    for (size_t put = 0; put <= ARENA_BUDGET; put += value.length) {
+        TRY(store_put(transaction, numbered_key(task->scope, 0), value));
+    }
+    return true;
+}
+
+TEST(one_task_may_not_put_more_than_its_budget_of_memory)
+{
+    Store *store = open_store(scope, NULL);
+    StoreTask task = {scope, STORE_WRITE, .run = put_one_value_without_end};
+    MUST_FAIL(scope, store_run(store, &task), ERROR_REQUEST_TOO_LARGE, "512 MB");
+    store_close(store);
+}

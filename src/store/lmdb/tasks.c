@@ -8,7 +8,7 @@
 static bool run_task(LmdbStore *store, LmdbTransaction *transaction, StoreTask *task)
 {
     transaction->base =
-        (StoreTransaction){store->base.engine, task->scope, task->mode == STORE_WRITE};
+        (StoreTransaction){store->base.engine, task->scope, .writes = task->mode == STORE_WRITE};
     transaction->shared = store->shared;
     return task->run(task, &transaction->base);
 }

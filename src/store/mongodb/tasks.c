@@ -58,7 +58,7 @@ void connections_close(MongodbStore *store)
 static Attempt new_attempt(MongodbStore *store, Connection *connection, Scope *scope)
 {
     return (Attempt){
-        .base = {store->base.engine, scope, false},
+        .base = {store->base.engine, scope, .writes = false},
         .store = store,
         .connection = connection,
         .touches = buffer_in(scope),
