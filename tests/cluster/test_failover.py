@@ -6,7 +6,7 @@ import pytest
 from loads import Inserts, Rivals, Transfers, assert_index_matches, paused, run_until_progress
 
 from scripts.cluster import Cluster
-from support import wait_until
+from support import run_stator, wait_until
 from support.linearizability import linearizable
 from support.workers import workers
 
@@ -44,7 +44,7 @@ def disturb(cluster, servers, make_progress):
 
 
 def test_nothing_is_lost_or_doubled_and_the_history_is_linearizable(
-    cluster, servers, endpoints, wire, tables
+    cluster, database, servers, endpoints, wire, tables
 ):
     plain = Inserts(tables.create())
     indexed = Inserts(tables.create(global_indexes={"by-group": ["group:S"]}))
@@ -58,3 +58,5 @@ def test_nothing_is_lost_or_doubled_and_the_history_is_linearizable(
     for load in loads:
         load.check(wire)
     assert_index_matches(wire, indexed.table)
+    check = run_stator("check", "--store", cluster.location(database))
+    assert check.returncode == 0, check.stdout + check.stderr

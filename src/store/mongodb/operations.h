@@ -34,11 +34,8 @@ MUST_USE bool mongodb_add_to_tally(StoreTransaction *base, StoreKey name, Tally 
 MUST_USE bool mongodb_get_tally(StoreTransaction *base, StoreKey name, Tally *tally);
 Tally tally_of_document(const bson_t *document);
 
-/* After the commit, hands the attempt's changes to the store. */
-void tallies_queue(Attempt *attempt);
-
-/* Sends what the store has queued, if it is time or the caller is in a hurry. */
-void tallies_flush(Attempt *attempt, bool at_once);
+/* After every write task, with the tally changes that it committed, if any. */
+void tallies_flush(Attempt *attempt, Slice committed, bool is_busy);
 
 /* commit.c. If the function failed, only makes sure that it failed for a reason that held. */
 MUST_USE bool attempt_commit(Attempt *attempt, bool function_succeeded);

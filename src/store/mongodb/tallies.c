@@ -1,6 +1,6 @@
-/* Tallies stay out of transactions, where they would make every write to a space conflict. A
- * server sums its writes' changes, and sends them when it falls idle and ten times a second while
- * it is busy. If it dies in between, those changes are lost. */
+/* Tallies stay out of transactions, where they would make every write to a space conflict. A write
+ * sends its changes after its commit. A busy server instead sums them, and sends them ten times a
+ * second. If it dies in between, those changes are lost. */
 #include "base/log.h"
 #include "store/mongodb/operations.h"
 
@@ -64,13 +64,6 @@ bool mongodb_get_tally(StoreTransaction *base, StoreKey name, Tally *tally)
     return true;
 }
 
-void tallies_queue(Attempt *attempt)
-{
-    pthread_mutex_lock(&attempt->store->lock);
-    buffer_append(&attempt->store->tally_changes, buffer_slice(&attempt->tally_changes));
-    pthread_mutex_unlock(&attempt->store->lock);
-}
-
 /* Leaves one change for each name, and returns how many that is. */
 static size_t sum_by_name(TallyChange *changes, size_t count)
 {
@@ -115,14 +108,15 @@ static bool send_changes(Attempt *attempt, const TallyChange *changes, size_t co
     return batch_finish(&second, is_added);
 }
 
-void tallies_flush(Attempt *attempt, bool at_once)
+void tallies_flush(Attempt *attempt, Slice committed, bool is_busy)
 {
     MongodbStore *store = attempt->store;
     Time now = clock_monotonic();
     Scope memory = {0};
     Buffer changes = {0};
     pthread_mutex_lock(&store->lock);
-    if (at_once || now >= store->next_tally_flush) {
+    buffer_append(&store->tally_changes, committed);
+    if (!is_busy || now >= store->next_tally_flush) {
         memory = store->tally_scope;
         changes = store->tally_changes;
         store->tally_scope = (Scope){0};

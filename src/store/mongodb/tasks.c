@@ -14,6 +14,9 @@
 /* Behind workers that are all stuck, a queue is better refused than served late. */
 #define QUEUE_PATIENCE (5 * SECOND)
 
+/* With so many others running, a write leaves its tallies for one of them to send. */
+#define BUSY_WRITES 8
+
 #define SHORTEST_PAUSE (2 * MILLISECOND)
 #define LONGEST_PAUSE (100 * MILLISECOND)
 
@@ -89,7 +92,6 @@ static bool try_write(Attempt *attempt, StoreTask *task, bool should_close)
     bool succeeded = task->run(task, &attempt->base);
     TRY(attempt->setback == SETBACK_NONE && attempt_commit(attempt, succeeded) && succeeded);
     attempt->store->commits++;
-    tallies_queue(attempt);
     drops_apply(attempt);
     return true;
 }
@@ -112,7 +114,8 @@ static bool try_task(Attempt *attempt, StoreTask *task, bool should_close)
     return succeeded;
 }
 
-static bool run_until_settled(MongodbStore *store, Connection *connection, StoreTask *task)
+static bool run_until_settled(MongodbStore *store, Connection *connection, StoreTask *task,
+                              Slice *tally_changes)
 {
     Time start = clock_monotonic();
     if (start - task->submitted > QUEUE_PATIENCE) {
@@ -125,6 +128,7 @@ static bool run_until_settled(MongodbStore *store, Connection *connection, Store
         Attempt attempt = new_attempt(store, connection, task->scope);
         attempt.missed_deadline = missed_deadline;
         if (try_task(&attempt, task, should_close)) {
+            *tally_changes = buffer_slice(&attempt.tally_changes);
             return true;
         }
         Time spent = clock_monotonic() - start;
@@ -140,11 +144,11 @@ static bool run_until_settled(MongodbStore *store, Connection *connection, Store
     }
 }
 
-static void flush_tallies(MongodbStore *store, Connection *connection, bool at_once)
+static void flush_tallies(MongodbStore *store, Connection *connection, Slice changes, bool is_busy)
 {
     Scope scope = {0};
     Attempt aside = new_attempt(store, connection, &scope);
-    tallies_flush(&aside, at_once);
+    tallies_flush(&aside, changes, is_busy);
     scope_free(&scope);
 }
 
@@ -154,9 +158,10 @@ void mongodb_run_task(void *context, StoreTask *task)
     Connection *connection = connection_take(store);
     bool writes = task->mode == STORE_WRITE;
     store->running_writes += writes;
-    task->succeeded = run_until_settled(store, connection, task);
+    Slice tally_changes = {0};
+    task->succeeded = run_until_settled(store, connection, task, &tally_changes);
     if (writes) {
-        flush_tallies(store, connection, --store->running_writes == 0);
+        flush_tallies(store, connection, tally_changes, --store->running_writes >= BUSY_WRITES);
     }
     connection_give_back(store, connection);
 }
