@@ -133,23 +133,24 @@ TEST(no_write_commits_having_seen_an_old_schema)
 
 typedef struct {
     Store *store;
+    Space space;
     atomic_bool should_stop;
     atomic_size_t writes;
 } Pest;
 
 static bool pester(StoreTransaction *transaction, void *context)
 {
-    (void)context;
+    const Pest *pest = context;
     uint64_t version;
     return store_schema_version(transaction, &version) &&
-           store_put(transaction, (StoreKey){500, SLICE("busy")}, SLICE("again"));
+           store_put(transaction, (StoreKey){pest->space, SLICE("busy")}, SLICE("again"));
 }
 
 static void *keep_pestering(void *context)
 {
     Pest *pest = context;
     for (Scope scope = {0}; !pest->should_stop; scope_free(&scope)) {
-        pest->writes += in_store(&scope, pest->store, STORE_WRITE, pester, NULL);
+        pest->writes += in_store(&scope, pest->store, STORE_WRITE, pester, pest);
     }
     return NULL;
 }
@@ -159,7 +160,7 @@ static bool read_busy_range(StoreTransaction *transaction, void *context)
 {
     const Pest *pest = context;
     StorePage page;
-    TRY(store_collect(transaction, &(StoreRange){.space = 500}, SIZE_MAX, &page));
+    TRY(store_collect(transaction, &(StoreRange){.space = pest->space}, SIZE_MAX, &page));
     for (size_t before = pest->writes, waits = 0; pest->writes < before + 2 && waits < 500;
          waits++) {
         usleep(1000);
@@ -167,16 +168,19 @@ static bool read_busy_range(StoreTransaction *transaction, void *context)
     return store_put(transaction, (StoreKey){501, SLICE("summary")}, SLICE("done"));
 }
 
-TEST(a_write_that_reads_a_busy_range_gets_through)
+TEST(a_write_that_reads_a_busy_range_or_schema_gets_through)
 {
+    static const Space spaces[] = {500, SCHEMA_SPACE};
     Servers servers = open_servers(scope);
-    Pest pest = {.store = servers.stores[1]};
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, keep_pestering, &pest), 0);
-    bool succeeded = in_store(scope, servers.stores[0], STORE_WRITE, read_busy_range, &pest);
-    pest.should_stop = true;
-    pthread_join(thread, NULL);
-    MUST(scope, succeeded);
+    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+        Pest pest = {servers.stores[1], .space = spaces[i]};
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, keep_pestering, &pest), 0);
+        bool succeeded = in_store(scope, servers.stores[0], STORE_WRITE, read_busy_range, &pest);
+        pest.should_stop = true;
+        pthread_join(thread, NULL);
+        MUST(scope, succeeded);
+    }
     close_servers(servers);
 }
 

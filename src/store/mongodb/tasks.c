@@ -20,8 +20,9 @@
 #define SHORTEST_PAUSE (2 * MILLISECOND)
 #define LONGEST_PAUSE (100 * MILLISECOND)
 
-/* A busy range may never hold still by chance. After this many tries, other writes must wait. */
+/* A busy range or schema may never hold still by chance. Past these, other writes must wait. */
 #define TRIES_BEFORE_CLOSING 6
+#define VERSIONS_BEFORE_CLOSING 3
 
 Connection *connection_take(MongodbStore *store)
 {
@@ -124,7 +125,8 @@ static bool run_until_settled(MongodbStore *store, Connection *connection, Store
     Time pause = SHORTEST_PAUSE;
     bool should_close = false;
     bool missed_deadline = false;
-    for (size_t tries = 1, faults = 0;; tries++) {
+    uint64_t last_version = 0;
+    for (size_t tries = 1, faults = 0, versions = 0;; tries++) {
         Attempt attempt = new_attempt(store, connection, task->scope);
         attempt.missed_deadline = missed_deadline;
         if (try_task(&attempt, task, should_close)) {
@@ -138,7 +140,10 @@ static bool run_until_settled(MongodbStore *store, Connection *connection, Store
         TRY(is_worth_more);
         task->scope->error = (Error){0};
         missed_deadline = attempt.missed_deadline;
-        should_close |= tries >= TRIES_BEFORE_CLOSING && attempt.seen_spans.length;
+        versions += attempt.view.version != last_version;
+        last_version = attempt.view.version;
+        should_close |= (tries >= TRIES_BEFORE_CLOSING && attempt.seen_spans.length) ||
+                        versions >= VERSIONS_BEFORE_CLOSING;
         usleep((useconds_t)(random_number() % (uint64_t)pause));
         pause = MIN(2 * pause, LONGEST_PAUSE);
     }
