@@ -90,25 +90,42 @@ static bool may_pass(const StoreLookup *lookups, size_t count, size_t max_size)
     return stored > max_size;
 }
 
-bool get_batch(Transaction *transaction, Get *gets, size_t count, size_t max_size)
+/* The size of this item and of those served before it from the same partition. */
+static size_t read_from_partition(const Get *gets, const Get *get)
+{
+    uint32_t count = table_partition_count(get->table);
+    size_t size = 0;
+    for (const Get *other = gets; other <= get; other++) {
+        if (other->outcome == GET_FOUND &&
+            other->table->primary.space == get->table->primary.space &&
+            key_hash_range(other->key, count) == key_hash_range(get->key, count)) {
+            size += other->item.size;
+        }
+    }
+    return size;
+}
+
+bool get_batch(Transaction *transaction, Get *gets, size_t count, BatchLimits limits)
 {
     StoreLookup *lookups;
     TRY(look_up_all(transaction, gets, count, BATCH_REPEATS, &lookups));
-    bool measured = may_pass(lookups, count, max_size);
+    bool measured = may_pass(lookups, count, MIN(limits.returned, limits.per_partition));
     size_t total = 0;
     size_t json = 0;
     size_t served = 0;
     for (size_t i = 0; i < count; i++) {
         Get *get = &gets[i];
-        bool readable = total <= max_size && json <= BATCH_MAX_JSON && !lookups[i].failed &&
+        bool readable = total <= limits.returned && json <= BATCH_MAX_JSON && !lookups[i].failed &&
                         open_item(transaction, get, lookups[i].value);
+        readable =
+            readable && (!measured || read_from_partition(gets, get) <= limits.per_partition);
         if (readable && measured) {
             size_t size;
             TRY(returned_size(transaction->scope, get, &size));
             total += size;
             json += get->item.json.length;
         }
-        if (readable && total <= max_size) {
+        if (readable && total <= limits.returned) {
             TRY(charge(transaction, get));
             served++;
         } else {

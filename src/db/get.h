@@ -25,10 +25,15 @@ MUST_USE bool item_load(Transaction *transaction, const Table *table, Slice key,
 
 MUST_USE bool get_item(Transaction *transaction, Get *get);
 
+typedef struct {
+    size_t returned;      /* In all, as projected. */
+    size_t per_partition; /* Read from one of table_partition_count's. */
+} BatchLimits;
+
 /* At most KEY_SET_MAX_KEYS keys, none of them twice. Keys that are throttled, that cannot be
- * read, or that would take the returned items past `max_size`, are left unprocessed. Fails only
- * if no key can be served. */
-MUST_USE bool get_batch(Transaction *transaction, Get *gets, size_t count, size_t max_size);
+ * read, or whose items would pass a limit, are left unprocessed. Fails only if no key can be
+ * served. */
+MUST_USE bool get_batch(Transaction *transaction, Get *gets, size_t count, BatchLimits limits);
 
 /* The same, but all or nothing, and within the size limit of a transaction. If one get fails it,
  * that one is left unprocessed. */

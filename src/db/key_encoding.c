@@ -99,3 +99,8 @@ Slice key_partition(Slice item_bytes)
     const char *ending = memmem(values.data, values.length, "\0\0", 2);
     return (Slice){item_bytes.data, (size_t)(ending - item_bytes.data) + 2};
 }
+
+uint32_t key_hash_range(Slice bytes, uint32_t count)
+{
+    return (uint32_t)(big_endian_read(bytes.data, KEY_HASH_BYTES) * count / KEY_HASH_COUNT);
+}

@@ -10,6 +10,7 @@
 #include "db/table.h"
 
 #define KEY_HASH_BYTES STORE_LOCALITY_BYTES
+#define KEY_HASH_COUNT ((uint64_t)1 << 8 * KEY_HASH_BYTES)
 
 /* In the order of a KeySchema's attributes, and of its types. */
 typedef struct {
@@ -35,3 +36,6 @@ MUST_USE bool key_after_prefix(Scope *scope, Slice prefix, Slice *after);
 
 /* What all items of a partition start with. */
 Slice key_partition(Slice item_bytes);
+
+/* Which of `count` equal ranges of hashes holds the key. */
+uint32_t key_hash_range(Slice bytes, uint32_t count);

@@ -177,8 +177,8 @@ static bool segment_start(Scope *scope, uint64_t segment, uint64_t total, Slice 
 {
     Buffer out = buffer_in(scope);
     if (segment > 0 && segment < total) {
-        uint64_t hashes = (uint64_t)1 << 8 * KEY_HASH_BYTES;
-        buffer_append_big_endian(&out, (hashes * segment + total - 1) / total, KEY_HASH_BYTES);
+        buffer_append_big_endian(&out, (KEY_HASH_COUNT * segment + total - 1) / total,
+                                 KEY_HASH_BYTES);
     }
     return buffer_finish(&out, bytes);
 }

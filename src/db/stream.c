@@ -13,12 +13,6 @@
  * A shard is written as the lowest partition hash that it serves. */
 #define POSITION_BYTES 8
 #define HEADER_BYTES 22
-#define HASH_COUNT ((uint64_t)1 << 8 * KEY_HASH_BYTES)
-
-/* As on AWS, a shard for each partition's worth of throughput. */
-#define SHARD_READ_UNITS 3000
-#define SHARD_WRITE_UNITS 1000
-#define MAX_SHARDS 64
 
 /* clang-format off */
 const Layout stream_layout = LAYOUT(Stream,
@@ -90,9 +84,7 @@ static bool choose_label(Transaction *transaction, Slice table_name, Slice *labe
 bool stream_open(Transaction *transaction, Table *table)
 {
     StreamSetting *setting = &table->stream;
-    Rates warm = table->primary.throughput.warm;
-    int64_t partitions = MAX(warm.read / SHARD_READ_UNITS, warm.write / SHARD_WRITE_UNITS);
-    setting->shard_count = (uint32_t)MIN(MAX(partitions, 1), MAX_SHARDS);
+    setting->shard_count = table_partition_count(table);
     TRY(space_create(transaction, &setting->space));
     TRY(choose_label(transaction, table->name, &setting->label));
     Stream stream = {table->name, *setting, table->primary.key,
@@ -135,7 +127,7 @@ static bool key_of(Scope *scope, const StreamSetting *stream, uint32_t shard, ui
                    StoreKey *key)
 {
     Buffer bytes = buffer_in(scope);
-    buffer_append_big_endian(&bytes, HASH_COUNT * shard / stream->shard_count, KEY_HASH_BYTES);
+    buffer_append_big_endian(&bytes, KEY_HASH_COUNT * shard / stream->shard_count, KEY_HASH_BYTES);
     buffer_append_big_endian(&bytes, position, position ? POSITION_BYTES : 0);
     key->space = stream->space;
     return buffer_finish(&bytes, &key->bytes);
@@ -227,8 +219,7 @@ bool stream_append(Transaction *transaction, const Change *change)
 {
     Scope *scope = transaction->scope;
     const StreamSetting *stream = &change->table->stream;
-    uint64_t hash = big_endian_read(change->key.data, KEY_HASH_BYTES);
-    uint32_t shard = (uint32_t)(hash * stream->shard_count / HASH_COUNT);
+    uint32_t shard = key_hash_range(change->key, stream->shard_count);
     StoreKey head;
     StoreKey key;
     uint64_t position;

@@ -1,5 +1,9 @@
 #include "db/table.h"
 
+#define PARTITION_READ_UNITS 3000
+#define PARTITION_WRITE_UNITS 1000
+#define MAX_PARTITIONS 64
+
 /* clang-format off */
 static const Layout key_attribute_layout = LAYOUT(KeyAttribute,
     FIELD("name", KeyAttribute, name),
@@ -149,6 +153,13 @@ const KeyAttribute *key_attribute_named(const KeySchema *key, Slice name)
         }
     }
     return NULL;
+}
+
+uint32_t table_partition_count(const Table *table)
+{
+    Rates warm = table->primary.throughput.warm;
+    int64_t count = MAX(warm.read / PARTITION_READ_UNITS, warm.write / PARTITION_WRITE_UNITS);
+    return (uint32_t)MIN(MAX(count, 1), MAX_PARTITIONS);
 }
 
 bool index_projects(const Table *table, const Index *index, Slice name)

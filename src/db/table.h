@@ -176,4 +176,7 @@ void table_remove_index(Table *table, Index *index);
 /* NULL if the key has no such attribute. */
 const KeyAttribute *key_attribute_named(const KeySchema *key, Slice name);
 
+/* How many partitions AWS would spread the table over, given its throughput. At most 64. */
+uint32_t table_partition_count(const Table *table);
+
 bool index_projects(const Table *table, const Index *index, Slice name);

@@ -7,8 +7,10 @@
 #include "db/get.h"
 
 #define MAX_KEYS 100
-#define MAX_REPLY_SIZE (16 * MEGABYTE)
-#define MAX_REPLY_SIZE_2011 MEGABYTE
+
+/* AWS documents 1 MB from a partition, and has been measured to allow one item more. */
+static const BatchLimits limits = {16 * MEGABYTE, MEGABYTE + ITEM_MAX_SIZE};
+static const BatchLimits limits_2011 = {MEGABYTE, SIZE_MAX};
 
 /* clang-format off */
 static const Shape table_request = STRUCTURE("KeysAndAttributes",
@@ -174,7 +176,7 @@ static bool run(Call *call, Transaction *transaction)
         TRY(prepare_part(call, transaction, part));
     }
     TRY(get_batch(transaction, arguments->gets, arguments->count,
-                  is_2011(call) ? MAX_REPLY_SIZE_2011 : MAX_REPLY_SIZE));
+                  is_2011(call) ? limits_2011 : limits));
 
     json_open_object(&call->reply, "Responses");
     for (const Part *part = arguments->parts; part < end; part++) {
