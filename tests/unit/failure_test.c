@@ -9,7 +9,7 @@
 
 /* These stand in for the C library's, in LMDB and simdjson too. */
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef STATOR_SANITIZE
 #define REAL(name) __interceptor_##name
 #else
 #define REAL(name) __libc_##name
