@@ -90,5 +90,7 @@ def test_memory_stays_flat_and_everyone_is_served(start_server, tmp_path, scale,
     writes = load.check(server.wire())
     early, late = max(heap[: len(heap) // 3]), max(heap)
     print(f"{seconds} s, {writes} writes verified, {crowd.calls} calls from the crowd,", end=" ")
-    print(f"{crowd.dropped} stalled connections dropped. Heap: {early:.1f} MB, then {late:.1f}.")
+    print(f"{crowd.dropped} stalled connections dropped.")
+    print("Heap in MB:", *(round(sample) for sample in heap[:: len(heap) // 20 + 1]), end=". ")
+    print(f"At most {early:.1f} in the first third, and {late:.1f} in all.")
     assert SANITIZED or late < early + scale(32, 4)
