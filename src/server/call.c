@@ -252,6 +252,7 @@ static bool begin(Calls *calls, struct MHD_Connection *http, const char *path, c
     call->owner = calls;
     call->connection =
         MHD_get_connection_info(http, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    call->connection->arena = &scope->arena;
     call->body = buffer_in(scope);
     call->route.request.path = slice_of(path);
     call->route.request.method = slice_of(method);
@@ -300,6 +301,7 @@ void calls_complete(void *context, struct MHD_Connection *http, void **state,
     if (call) {
         wait_for_client(call->connection);
         connection_set_buffered(call->connection, 0);
+        call->connection->arena = NULL;
         calls->under_way--;
         return_call(calls, call);
         *state = NULL;

@@ -96,6 +96,17 @@ static bool is_overdue(const Connection *connection, bool short_of_memory)
                                          (owner->cut_off && owner->now > owner->cut_off));
 }
 
+/* A request inherits the room that an earlier one needed, which a slow client must not keep. */
+static void release_spare_room(Connection *connection)
+{
+    Arena *arena = connection->arena;
+    if (arena && connection->waiting_since &&
+        connection->owner->now - connection->waiting_since > SWEEP_INTERVAL) {
+        memory_release(arena->next, arena->room);
+        connection->arena = NULL;
+    }
+}
+
 void connections_sweep(Connections *connections)
 {
     if (connections->now < connections->next_sweep) {
@@ -105,6 +116,7 @@ void connections_sweep(Connections *connections)
     bool short_of_memory = service_is_short_of_memory(connections->service);
     for (Connection *each = LIST_FIRST(&connections->all); each;
          each = LIST_NEXT(each, among_all)) {
+        release_spare_room(each);
         if (is_overdue(each, short_of_memory)) {
             /* libmicrohttpd sees a hang-up and cleans up as for any other. */
             shutdown(each->socket, SHUT_RDWR);

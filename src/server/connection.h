@@ -20,6 +20,7 @@ typedef struct Connection {
 
     Time waiting_since; /* 0 while it is the client that waits. */
     size_t buffered;    /* Its part of Service.buffered_bytes. */
+    Arena *arena;       /* Of the request under way, until its spare room has been given back. */
 
     enum {
         HANDSHAKE_OVER,

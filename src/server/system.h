@@ -30,3 +30,7 @@ void watch_remove(int watch, int socket);
 
 /* The owner of some readable socket, or NULL. */
 void *watch_find_ready(int watch);
+
+/* Hands the whole pages among these bytes back to the system. They stay usable, but lose their
+ * contents. */
+void memory_release(char *bytes, size_t size);

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -90,4 +91,13 @@ void *watch_find_ready(int watch)
 {
     struct epoll_event event;
     return epoll_wait(watch, &event, 1, 0) == 1 ? event.data.ptr : NULL;
+}
+
+void memory_release(char *bytes, size_t size)
+{
+    size_t page = (size_t)getpagesize();
+    size_t skipped = -(uintptr_t)bytes % page;
+    if (size >= skipped + page) {
+        madvise(bytes + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+    }
 }

@@ -174,6 +174,20 @@ def test_stalled_clients_hold_little_memory_and_others_are_served(start_server, 
         connection.close()
 
 
+@pytest.mark.skipif(SANITIZED, reason="measures memory")
+def test_stalled_clients_do_not_keep_the_memory_of_earlier_requests(start_server, open_many):
+    server = start_server("--threads", 1, "--client-timeout", 600)
+    wire = server.wire()
+    items = [{"pk": {"S": str(n)}, "text": {"S": "x" * 100_000}} for n in range(9)]
+    table = Tables(wire).create(items=items)
+    before = resident_megabytes(server)
+    for connection in open_many(server, 100):
+        for _ in range(3):
+            wire.send("Scan", {"TableName": table})
+        connection.sendall(head(2) + b"{")
+    wait_until(lambda: resident_megabytes(server) - before < 32, "the memory to come back")
+
+
 def test_idle_stalled_and_trickling_clients_are_dropped(start_server, open_many):
     server = start_server("--client-timeout", 1)
     idle, half_sent, slow_headers, slow_body = open_many(server, 4)
