@@ -2,7 +2,10 @@
 # on the PATH. OpenTofu, its AWS provider and a missing Go come from conda-forge, by micromamba.
 
 CLIENTS := $(abspath build/clients)
-GO = $(or $(shell command -v go),$(CLIENTS)/go/bin/go)
+# From 1.21 on, Go fetches the newer toolchain that a module asks for. Debian 12 has 1.19.
+SYSTEM_GO := $(shell go version 2>/dev/null | grep -qE 'go1\.(2[1-9]|[3-9][0-9])' && command -v go)
+GO := $(or $(SYSTEM_GO),$(CLIENTS)/go/bin/go)
+CAN_GET_GO := $(or $(SYSTEM_GO),$(shell command -v micromamba))
 
 # $(call conda_install,FOLDER,PACKAGES)
 define conda_install
