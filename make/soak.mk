@@ -12,8 +12,9 @@ THREADS := build/threads
 
 test: test-soak
 
-test-soak: all venv linearizability
-	$(BEHAVIOUR_TESTS) tests/soak
+test-soak: all venv $(if $(CAN_GET_GO),linearizability)
+	$(if $(CAN_GET_GO),,@echo "Leaving out the linearizability tests: they need Go 1.21 or micromamba.")
+	$(BEHAVIOUR_TESTS) tests/soak $(if $(CAN_GET_GO),,--ignore tests/soak/test_linearizability.py)
 
 soak: soak-long soak-threads fuzz
 
