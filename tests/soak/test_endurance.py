@@ -17,7 +17,7 @@ from support import SANITIZED, workers
 # Within its headers, within its body, and with replies that it never takes.
 STALLS = [post()[:40], head(30_000) + b" " * 20_000, post() * 200]
 ROUND_SECONDS = 0.5
-CALLS_IN_A_ROUND = 100
+SECONDS_BETWEEN_CALLS = 20  # Well within the server's time-out.
 
 
 def heap_megabytes(server):
@@ -49,6 +49,7 @@ class Crowd(ExitStack):
         self.callers = itertools.cycle(
             [self.enter_context(connect(server)) for _ in range(size - size // 5)]
         )
+        self.size, self.last_round = size, time.monotonic() - ROUND_SECONDS
         self.calls = self.dropped = 0
         for _ in range(size // 5):
             self.stall()
@@ -60,7 +61,9 @@ class Crowd(ExitStack):
         self.hang_ups.register(connection, select.POLLRDHUP)
 
     def take_a_round(self):
-        callers = list(itertools.islice(self.callers, CALLS_IN_A_ROUND))
+        previous, self.last_round = self.last_round, time.monotonic()
+        share = min((self.last_round - previous) / SECONDS_BETWEEN_CALLS, 0.5)
+        callers = list(itertools.islice(self.callers, 1 + int(share * self.size)))
         for caller in callers:
             caller.sendall(post())
         assert {read_reply(caller).status for caller in callers} == {200}
@@ -76,7 +79,7 @@ class Crowd(ExitStack):
 def test_memory_stays_flat_and_everyone_is_served(start_server, tmp_path, scale, on_disk):
     server = start_server("--threads", 4, data=tmp_path / "data" if on_disk else None)
     load = Load(server.wire())
-    seconds = scale(1.5, 600 if on_disk and not SANITIZED else 120)
+    seconds = scale(1.5, 120 if SANITIZED else 600 if on_disk else 300)
     steps = [paced(step) for step in [*load.steps, load.read, load.read]]
     heap = []
     with Crowd(server, scale(250, 5000)) as crowd, workers([server.endpoint], steps):
@@ -88,6 +91,7 @@ def test_memory_stays_flat_and_everyone_is_served(start_server, tmp_path, scale,
         if on_disk:
             expect_sound(server.data)
     writes = load.check(server.wire())
+    # By a third of the way, the first stalled connections have been dropped and replaced.
     early, late = max(heap[: len(heap) // 3]), max(heap)
     print(f"{seconds} s, {writes} writes verified, {crowd.calls} calls from the crowd,", end=" ")
     print(f"{crowd.dropped} stalled connections dropped.")
