@@ -45,7 +45,7 @@ def check_carries_its_libraries(folder):
     (program,) = folder.rglob("native/bin/stator")
     lines = [line.split() for line in run("ldd", program).splitlines() if "=>" in line]
     from_system = {name.split(".")[0] for name, _, path, *_ in lines if str(folder) not in path}
-    assert from_system <= {"libc", "libm", "libgcc_s", "libstdc++"}
+    assert from_system <= {"libc", "libm", "libpthread", "libgcc_s", "libstdc++"}
 
 
 def test_make_install(tmp_path):
