@@ -37,7 +37,9 @@ QUERY = {"KeyConditionExpression": "pk = :pk", "ExpressionAttributeValues": {":p
 def large_table(endpoints):
     items = [{**key, "filler": {"S": "x" * LARGE_ITEM_BYTES}} for key in LARGE_KEYS]
     with Wire(*endpoints) as wire, closing(Tables(wire)) as tables:
-        yield tables.create("pk:N", items=items)
+        # Enough partitions that the size of a reply, not one partition's share, ends a batch.
+        warm = {"ReadUnitsPerSecond": 12_000, "WriteUnitsPerSecond": 40_000}
+        yield tables.create("pk:N", items=items, WarmThroughput=warm)
 
 
 @pytest.fixture
