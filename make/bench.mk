@@ -9,3 +9,12 @@ bench: bench-tools
 bench-tools: all
 	scripts/need wrk openssl python3 python3-venv
 	cmake --build build --target bench_no_work bench_pace
+
+FIXTURE_VENV := build/bench/fixture
+
+.PHONY: bench-fixture
+
+bench-fixture: all
+	python3 -m venv $(FIXTURE_VENV)
+	$(FIXTURE_VENV)/bin/pip install --quiet pytest 'moto[dynamodb]==5.2.1'
+	STATOR_BINARY=build/stator PYTHONPATH=bindings/python $(FIXTURE_VENV)/bin/python -m bench.fixture.measure

@@ -38,6 +38,7 @@ class Server:
             self.close()
             raise RuntimeError("stator did not start. Its reason is on standard error.")
         self.endpoint = line.removeprefix(READY).split()[0]
+        self.pid = self._process.pid
 
     def workspace(self, name: str | None = None) -> Workspace:
         """A separate database, which is empty unless `name` has been used before."""
