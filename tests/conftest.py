@@ -46,7 +46,7 @@ def endpoints(tmp_path_factory):
         yield GIVEN_ENDPOINTS
         return
     data = tmp_path_factory.mktemp("shared") if os.environ.get("STATOR_TEST_ON_DISK") else None
-    with Server(data=data) as server:
+    with Server("--test-controls", data=data) as server:
         yield [server.endpoint]
 
 
