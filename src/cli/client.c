@@ -1,0 +1,156 @@
+#include "cli/client.h"
+
+#include "api/api.h"
+#include "base/json_write.h"
+
+#include <unistd.h>
+
+#define ATTEMPTS 10
+#define FIRST_PAUSE (25 * MILLISECOND)
+
+bool client_open(Scope *scope, const char *endpoint, const StoreOptions *store, Client *client)
+{
+    *client = (Client){.is_cluster = is_cluster_location(store->location)};
+    if (endpoint) {
+        return remote_open(scope, endpoint, &client->remote);
+    }
+    Store *opened;
+    TRY(store_open(scope, store, &opened));
+    client->store = opened;
+    return database_open(scope, opened, &(DatabaseOptions){.without_jobs = true},
+                         &client->database);
+}
+
+void client_close(const Client *client)
+{
+    remote_close(client->remote);
+    if (client->database) {
+        database_close(client->database);
+    }
+    store_close(client->store);
+}
+
+static bool call_database(Scope *scope, Database *database, Slice target, Slice body,
+                          Answer *answer)
+{
+    Exchange exchange = {.target = target, .body = body};
+    api_call(database, &exchange);
+    answer->status = exchange.status;
+    bool copied = scope_copy(scope, exchange.reply, &answer->body);
+    scope_free(&exchange.scope);
+    return copied;
+}
+
+static bool read_answer(Scope *scope, const char *operation, Answer answer, Json **reply)
+{
+    if (!json_parse(scope, answer.body, reply)) {
+        return fail(scope, answer.status >= 500 ? ERROR_UNAVAILABLE : ERROR_INTERNAL,
+                    "%s: the answer, with status %ld, is not DynamoDB's", operation, answer.status);
+    }
+    if (answer.status == 200) {
+        return true;
+    }
+    Slice name = json_text(json_member(*reply, "__type"));
+    const Json *message = json_member(*reply, "message");
+    slice_take_until(&name, '#');
+    ErrorType type = ERROR_TYPE_COUNT - 1;
+    while (type > ERROR_INTERNAL && !slice_equals_text(name, api_error_name(type))) {
+        type--;
+    }
+    Slice words = json_text(message ? message : json_member(*reply, "Message"));
+    return fail(scope, answer.status >= 500 ? ERROR_UNAVAILABLE : type, "%s: %.*s", operation,
+                SLICE_FORMAT(words.data ? words : name));
+}
+
+bool client_call(Scope *scope, const Client *client, const char *operation, Slice body,
+                 Json **reply)
+{
+    Slice target;
+    Json *unwanted;
+    TRY(scope_format(scope, &target, "DynamoDB_20120810.%s", operation));
+    for (int attempt = 1;; attempt++) {
+        Answer answer;
+        TRY(client->remote ? remote_call(scope, client->remote, target, body, &answer)
+                           : call_database(scope, client->database, target, body, &answer));
+        if (read_answer(scope, operation, answer, reply ? reply : &unwanted)) {
+            return true;
+        }
+        ErrorType type = scope->error.type;
+        TRY(client->remote || client->is_cluster);
+        TRY(attempt < ATTEMPTS && (type == ERROR_UNAVAILABLE || type == ERROR_THROTTLING ||
+                                   type == ERROR_THROUGHPUT_EXCEEDED));
+        usleep(FIRST_PAUSE << attempt);
+    }
+}
+
+bool client_ask(Scope *scope, const Client *client, const char *operation, const char *member,
+                Slice text, Json **reply)
+{
+    Buffer out = buffer_in(scope);
+    Slice body;
+    json_open_object(&out, NULL);
+    json_put_text(&out, member, text);
+    json_close_object(&out);
+    return buffer_finish(&out, &body) && client_call(scope, client, operation, body, reply);
+}
+
+/* Other servers lack some of these operations, and so the setting too. */
+static bool ask_if_known(Scope *scope, const Client *client, const char *operation,
+                         const char *member, Slice text, Json **reply)
+{
+    bool answered = client_ask(scope, client, operation, member, text, reply);
+    *reply = answered ? *reply : NULL;
+    return answered || scope->error.type == ERROR_UNKNOWN_OPERATION;
+}
+
+static void put_settings(Buffer *out, const Json *expiry, const Json *recovery, const Json *tags)
+{
+    expiry = json_member(expiry, "TimeToLiveDescription");
+    recovery = json_member(json_member(recovery, "ContinuousBackupsDescription"),
+                           "PointInTimeRecoveryDescription");
+    if (slice_starts_with(json_text(json_member(expiry, "TimeToLiveStatus")), SLICE("ENABL"))) {
+        json_open_object(out, "TimeToLiveSpecification");
+        json_put_boolean(out, "Enabled", true);
+        json_put_text(out, "AttributeName", json_text(json_member(expiry, "AttributeName")));
+        json_close_object(out);
+    }
+    if (json_member(recovery, "RecoveryPeriodInDays")) {
+        json_open_object(out, "PointInTimeRecoverySpecification");
+        json_put_boolean(out, "PointInTimeRecoveryEnabled", true);
+        json_put_tree(out, "RecoveryPeriodInDays", json_member(recovery, "RecoveryPeriodInDays"));
+        json_close_object(out);
+    }
+    if (json_count(json_member(tags, "Tags")) > 0) {
+        json_put_tree(out, "Tags", json_member(tags, "Tags"));
+    }
+}
+
+bool client_describe(Scope *scope, const Client *client, Slice name, const Json **table)
+{
+    Json *reply;
+    Json *expiry;
+    Json *recovery;
+    Json *tags;
+    *table = NULL;
+    if (!client_ask(scope, client, "DescribeTable", "TableName", name, &reply)) {
+        return scope->error.type == ERROR_RESOURCE_NOT_FOUND;
+    }
+    const Json *description = json_member(reply, "Table");
+    Slice arn = json_text(json_member(description, "TableArn"));
+    TRY(ask_if_known(scope, client, "DescribeTimeToLive", "TableName", name, &expiry));
+    TRY(ask_if_known(scope, client, "DescribeContinuousBackups", "TableName", name, &recovery));
+    TRY(ask_if_known(scope, client, "ListTagsOfResource", "ResourceArn", arn, &tags));
+
+    Buffer out = buffer_in(scope);
+    Slice text;
+    json_open_object(&out, NULL);
+    JSON_EACH(member, description) {
+        json_put_name(&out, member->name);
+        json_put_tree(&out, NULL, member);
+    }
+    put_settings(&out, expiry, recovery, tags);
+    json_close_object(&out);
+    TRY(buffer_finish(&out, &text) && json_parse(scope, text, &reply));
+    *table = reply;
+    return true;
+}

@@ -1,0 +1,143 @@
+#include "cli/client_http.h"
+
+#include "server/signature.h"
+
+#include <curl/curl.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define LIBRARY "libcurl.so.4"
+#define TIMEOUT_SECONDS 120L
+#define SIGNED_HEADERS "host;x-amz-date;x-amz-target"
+
+struct Remote {
+    CURL *(*init)(void);
+    CURLcode (*set)(CURL *handle, CURLoption option, ...);
+    CURLcode (*perform)(CURL *handle);
+    CURLcode (*get)(CURL *handle, CURLINFO info, ...);
+    void (*cleanup)(CURL *handle);
+
+    CURL *handle;
+    Slice host;
+    Slice path;
+    char error[CURL_ERROR_SIZE];
+};
+
+static const char *variable(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+static bool load_library(Scope *scope, Remote *remote)
+{
+    void *library = dlopen(LIBRARY, RTLD_NOW);
+    return (library && (remote->init = dlsym(library, "curl_easy_init")) &&
+            (remote->set = dlsym(library, "curl_easy_setopt")) &&
+            (remote->perform = dlsym(library, "curl_easy_perform")) &&
+            (remote->get = dlsym(library, "curl_easy_getinfo")) &&
+            (remote->cleanup = dlsym(library, "curl_easy_cleanup"))) ||
+           fail(scope, ERROR_INTERNAL, "--endpoint needs libcurl: %s", dlerror());
+}
+
+static size_t receive(const char *bytes, size_t size, size_t count, void *context)
+{
+    Buffer *body = context;
+    buffer_append(body, (Slice){bytes, size * count});
+    return body->failed ? 0 : size * count;
+}
+
+bool remote_open(Scope *scope, const char *url, Remote **remote)
+{
+    Remote *opened;
+    Slice rest = slice_of(url);
+    TRY(*remote = opened = NEW(scope, Remote, 1));
+    TRY(slice_skip(&rest, SLICE("http://")) || slice_skip(&rest, SLICE("https://")) ||
+        invalid(scope, "--endpoint takes a URL such as http://localhost:8000"));
+    opened->host = slice_take_until(&rest, '/');
+    TRY(scope_format(scope, &opened->path, "/%.*s", SLICE_FORMAT(rest)));
+    TRY(load_library(scope, opened));
+    TRY((opened->handle = opened->init()) || out_of_memory(scope));
+    opened->set(opened->handle, CURLOPT_URL, url);
+    opened->set(opened->handle, CURLOPT_ERRORBUFFER, opened->error);
+    opened->set(opened->handle, CURLOPT_WRITEFUNCTION, receive);
+    opened->set(opened->handle, CURLOPT_TIMEOUT, TIMEOUT_SECONDS);
+    const char *authorities = variable("AWS_CA_BUNDLE", NULL);
+    if (authorities) {
+        opened->set(opened->handle, CURLOPT_CAINFO, authorities);
+    }
+    return true;
+}
+
+void remote_close(Remote *remote)
+{
+    if (remote && remote->handle) {
+        remote->cleanup(remote->handle);
+    }
+}
+
+/* A server that verifies nothing still wants a signature, so there is a key in any case. */
+static bool authorize(Scope *scope, const HttpRequest *request, Slice *header)
+{
+    Slice signature;
+    TRY(scope_format(scope, header,
+                     "AWS4-HMAC-SHA256 Credential=%s/%.*s/%s/dynamodb/aws4_request, "
+                     "SignedHeaders=" SIGNED_HEADERS,
+                     variable("AWS_ACCESS_KEY_ID", "local"), STAMP_DATE_LENGTH,
+                     request->amz_date.data,
+                     variable("AWS_REGION", variable("AWS_DEFAULT_REGION", "us-east-1"))));
+    Authorization claim = authorization_parse(*header);
+    Slice secret = slice_of(variable("AWS_SECRET_ACCESS_KEY", "local"));
+    return signature_make(scope, secret, request, &claim, &signature) &&
+           scope_format(scope, header, "%s, Signature=%s", header->data, signature.data);
+}
+
+static bool list_headers(Scope *scope, const HttpRequest *request, struct curl_slist **list)
+{
+    *list = NULL;
+    for (const HttpHeader *header = request->headers;
+         header < request->headers + request->header_count; header++) {
+        struct curl_slist *entry;
+        Slice line;
+        TRY(entry = NEW(scope, struct curl_slist, 1));
+        TRY(scope_format(scope, &line, "%s:%.*s", header->name.data, SLICE_FORMAT(header->value)));
+        *entry = (struct curl_slist){(char *)line.data, *list};
+        *list = entry;
+    }
+    return true;
+}
+
+bool remote_call(Scope *scope, Remote *remote, Slice target, Slice body, Answer *answer)
+{
+    char stamp[STAMP_LENGTH + 1];
+    time_t now = time(NULL);
+    (void)strftime(stamp, sizeof stamp, "%Y%m%dT%H%M%SZ", gmtime_r(&now, &(struct tm){0}));
+    /* libcurl leaves out a header with no value. */
+    HttpHeader headers[] = {
+        {SLICE("Authorization"), SLICE("")},
+        {SLICE("Host"), remote->host},
+        {SLICE("X-Amz-Date"), slice_of(stamp)},
+        {SLICE("X-Amz-Target"), target},
+        {SLICE("X-Amz-Security-Token"), slice_of(variable("AWS_SESSION_TOKEN", ""))},
+        {SLICE("Content-Type"), SLICE("application/x-amz-json-1.0")},
+        {SLICE("Expect"), SLICE("")},
+    };
+    HttpRequest request = {.method = SLICE("POST"),
+                           .path = remote->path,
+                           .body = body,
+                           .headers = headers,
+                           .header_count = COUNT_OF(headers),
+                           .amz_date = slice_of(stamp)};
+    struct curl_slist *list;
+    Buffer received = buffer_in(scope);
+    TRY(authorize(scope, &request, &headers[0].value) && list_headers(scope, &request, &list));
+    remote->set(remote->handle, CURLOPT_HTTPHEADER, list);
+    remote->set(remote->handle, CURLOPT_POSTFIELDSIZE, (long)body.length);
+    remote->set(remote->handle, CURLOPT_POSTFIELDS, body.data);
+    remote->set(remote->handle, CURLOPT_WRITEDATA, &received);
+    TRY(remote->perform(remote->handle) == CURLE_OK ||
+        fail(scope, ERROR_INTERNAL, "no answer from the server: %s", remote->error));
+    remote->get(remote->handle, CURLINFO_RESPONSE_CODE, &answer->status);
+    return buffer_finish(&received, &answer->body);
+}

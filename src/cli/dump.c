@@ -1,0 +1,282 @@
+#include "cli/dump.h"
+
+#include "base/json_write.h"
+#include "cli/client.h"
+#include "cli/progress.h"
+
+#include <csv.h>
+#include <errno.h>
+#include <unistd.h>
+
+/* A spreadsheet's limit. */
+#define MAX_COLUMNS 16384
+
+typedef struct {
+    const char *table;
+    bool csv;
+    const char *endpoint;
+    const char *location;
+} Settings;
+
+static const Flag flags[] = {
+    {"table", FLAG_TEXT, offsetof(Settings, table), "NAME", .help = "Only this table"},
+    {"csv", FLAG_SWITCH, offsetof(Settings, csv),
+     .help = "Write one table's items for a spreadsheet, without their types"},
+    ENDPOINT_FLAG(Settings, endpoint),
+    LOCATION_FLAGS(Settings, location),
+    {0},
+};
+
+typedef struct {
+    Scope *scope;
+    Client client;
+    Buffer tables; /* Json: their descriptions. */
+    Slice table_name;
+    Buffer columns; /* Slice: the key's attributes, then the others in order. */
+    size_t key_count;
+    Progress progress;
+    int64_t items;
+} Dump;
+
+typedef bool ItemVisitor(Scope *scope, Dump *dump, const Json *item);
+
+static bool check_output(Scope *scope)
+{
+    return !ferror(stdout) || fail(scope, ERROR_INTERNAL, "cannot write: %s", strerror(errno));
+}
+
+/* Reading */
+
+static bool add_table(Dump *dump, Slice name)
+{
+    const Json *table;
+    TRY(client_describe(dump->scope, &dump->client, name, &table));
+    TRY(table || invalid(dump->scope, "there is no table %.*s", SLICE_FORMAT(name)));
+    BUFFER_PUSH(&dump->tables, *table);
+    dump->progress.total += json_integer(json_member(table, "ItemCount"), 0);
+    return !dump->tables.failed;
+}
+
+static bool add_every_table(Dump *dump)
+{
+    Json *page;
+    TRY(client_call(dump->scope, &dump->client, "ListTables", SLICE("{}"), &page));
+    for (;;) {
+        JSON_EACH(name, json_member(page, "TableNames")) {
+            TRY(add_table(dump, json_text(name)));
+        }
+        Slice last = json_text(json_member(page, "LastEvaluatedTableName"));
+        if (!last.data) {
+            return true;
+        }
+        TRY(client_ask(dump->scope, &dump->client, "ListTables", "ExclusiveStartTableName", last,
+                       &page));
+    }
+}
+
+/* Moves `start` on, to NULL after the last page. */
+static bool scan_page(Scope *scope, Dump *dump, ItemVisitor *visit, const Json **start)
+{
+    Buffer out = buffer_in(scope);
+    Slice body;
+    Json *page;
+    json_open_object(&out, NULL);
+    json_put_text(&out, "TableName", dump->table_name);
+    json_put_boolean(&out, "ConsistentRead", true);
+    if (*start) {
+        json_put_tree(&out, "ExclusiveStartKey", *start);
+    }
+    json_close_object(&out);
+    TRY(buffer_finish(&out, &body) && client_call(scope, &dump->client, "Scan", body, &page));
+    JSON_EACH(item, json_member(page, "Items")) {
+        TRY(visit(scope, dump, item));
+        dump->items++;
+    }
+    progress_show(&dump->progress, dump->items, dump->items);
+    *start = json_member(page, "LastEvaluatedKey");
+    return check_output(scope);
+}
+
+static bool scan(Dump *dump, const Json *table, ItemVisitor *visit)
+{
+    Scope previous = {0}; /* Holds the key that the next page starts after. */
+    const Json *start = NULL;
+    bool succeeded;
+    dump->table_name = json_text(json_member(table, "TableName"));
+    do {
+        Scope scope = {0};
+        succeeded = scan_page(&scope, dump, visit, &start) ||
+                    invalid(dump->scope, "%.*s", SLICE_FORMAT(scope.error.message));
+        scope_free(&previous);
+        previous = scope;
+    } while (succeeded && start);
+    scope_free(&previous);
+    return succeeded;
+}
+
+/* JSON lines */
+
+static bool write_line(Scope *scope, Slice table_name, const char *member, const Json *json)
+{
+    Buffer out = buffer_in(scope);
+    json_open_object(&out, NULL);
+    if (table_name.data) {
+        json_put_text(&out, "TableName", table_name);
+    }
+    json_put_tree(&out, member, json);
+    buffer_append(&out, SLICE("}\n"));
+    TRY(!out.failed);
+    (void)fwrite(out.data, 1, out.length, stdout);
+    return true;
+}
+
+static bool write_item(Scope *scope, Dump *dump, const Json *item)
+{
+    return write_line(scope, dump->table_name, "Item", item);
+}
+
+static bool write_lines(Dump *dump)
+{
+    const Json *tables = BUFFER_ELEMENTS(&dump->tables, Json);
+    for (size_t i = 0; i < BUFFER_COUNT(&dump->tables, Json); i++) {
+        TRY(write_line(dump->scope, (Slice){0}, "Table", &tables[i]));
+    }
+    for (size_t i = 0; i < BUFFER_COUNT(&dump->tables, Json); i++) {
+        TRY(scan(dump, &tables[i], write_item));
+    }
+    return true;
+}
+
+/* CSV */
+
+/* Where the column is, or belongs. Returns whether it is there. */
+static bool find_column(const Dump *dump, Slice name, size_t *place)
+{
+    const Slice *columns = BUFFER_ELEMENTS(&dump->columns, Slice);
+    size_t count = BUFFER_COUNT(&dump->columns, Slice);
+    for (*place = 0; *place < dump->key_count; ++*place) {
+        if (slice_equals(columns[*place], name)) {
+            return true;
+        }
+    }
+    for (size_t end = count; *place < end;) {
+        size_t middle = (*place + end) / 2;
+        if (slice_compare(columns[middle], name) < 0) {
+            *place = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    return *place < count && slice_equals(columns[*place], name);
+}
+
+static bool add_column(Scope *scope, Dump *dump, Slice name)
+{
+    size_t count = BUFFER_COUNT(&dump->columns, Slice);
+    size_t place;
+    if (find_column(dump, name, &place)) {
+        return true;
+    }
+    TRY(count < MAX_COLUMNS || invalid(scope, "the table has over %d columns", MAX_COLUMNS));
+    BUFFER_PUSH(&dump->columns, name);
+    TRY(!dump->columns.failed || out_of_memory(scope));
+    Slice *columns = BUFFER_ELEMENTS(&dump->columns, Slice);
+    memmove(columns + place + 1, columns + place, (count - place) * sizeof *columns);
+    return scope_copy(dump->scope, name, &columns[place]) || out_of_memory(scope);
+}
+
+static bool add_columns(Scope *scope, Dump *dump, const Json *item)
+{
+    JSON_EACH(attribute, item) {
+        TRY(add_column(scope, dump, attribute->name));
+    }
+    return true;
+}
+
+/* A spreadsheet takes some text for a formula, unless an apostrophe comes first. */
+static bool write_cell(Scope *scope, Slice text, bool is_number)
+{
+    Buffer out = buffer_in(scope);
+    if (!is_number && text.length > 0 && text.data[0] && strchr("=+-@\t\r", text.data[0])) {
+        buffer_append_byte(&out, '\'');
+    }
+    buffer_append(&out, text);
+    TRY(buffer_finish(&out, &text));
+    (void)csv_fwrite(stdout, text.data, text.length);
+    return true;
+}
+
+static bool write_value(Scope *scope, const Json *value)
+{
+    const Json *content = json_first(value);
+    if (content && content->type == JSON_STRING) {
+        return write_cell(scope, content->text, slice_equals(content->name, SLICE("N")));
+    }
+    Buffer out = buffer_in(scope);
+    Slice text;
+    json_put_tree(&out, NULL, json_member(value, "BOOL") ? content : value);
+    return buffer_finish(&out, &text) && write_cell(scope, text, false);
+}
+
+static bool write_row(Scope *scope, Dump *dump, const Json *item)
+{
+    size_t count = BUFFER_COUNT(&dump->columns, Slice);
+    const Json *values[MAX_COLUMNS];
+    memset((void *)values, 0, count * sizeof(void *));
+    JSON_EACH(attribute, item) {
+        size_t place;
+        TRY(find_column(dump, attribute->name, &place) ||
+            invalid(scope, "the table gained an attribute after the header was written"));
+        values[place] = attribute;
+    }
+    for (size_t i = 0; i < count; i++) {
+        TRY(!values[i] || write_value(scope, values[i]));
+        (void)fputs(i + 1 < count ? "," : "\r\n", stdout);
+    }
+    return true;
+}
+
+static bool write_csv(Dump *dump)
+{
+    const Json *table = BUFFER_ELEMENTS(&dump->tables, Json);
+    TRY(BUFFER_COUNT(&dump->tables, Json) == 1 ||
+        invalid(dump->scope, "--csv writes one table: name it with --table"));
+    JSON_EACH(element, json_member(table, "KeySchema")) {
+        TRY(add_column(dump->scope, dump, json_text(json_member(element, "AttributeName"))));
+        dump->key_count = BUFFER_COUNT(&dump->columns, Slice);
+    }
+    TRY(scan(dump, table, add_columns));
+    size_t count = BUFFER_COUNT(&dump->columns, Slice);
+    for (size_t i = 0; i < count; i++) {
+        TRY(write_cell(dump->scope, BUFFER_ELEMENTS(&dump->columns, Slice)[i], false));
+        (void)fputs(i + 1 < count ? "," : "\r\n", stdout);
+    }
+    dump->items = 0;
+    return scan(dump, table, write_row);
+}
+
+static bool run(Scope *scope, void *context, char **operands)
+{
+    (void)operands;
+    const Settings *settings = context;
+    StoreOptions store = {settings->location, .read_only = true};
+    Dump dump = {scope, .tables = buffer_in(scope), .columns = buffer_in(scope),
+                 .progress = progress_begin("Dumping", 0)};
+    dump.progress.wanted &= !isatty(STDOUT_FILENO);
+    bool succeeded =
+        client_open(scope, settings->endpoint, &store, &dump.client) &&
+        (settings->table ? add_table(&dump, slice_of(settings->table)) : add_every_table(&dump)) &&
+        (settings->csv ? write_csv(&dump) : write_lines(&dump));
+    progress_clear(&dump.progress);
+    client_close(&dump.client);
+    (void)fflush(stdout);
+    return succeeded && check_output(scope);
+}
+
+const Command dump_command = {
+    .name = "dump",
+    .summary = "Write tables and their items to standard output",
+    .flags = flags,
+    .settings_size = sizeof(Settings),
+    .run = run,
+};

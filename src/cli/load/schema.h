@@ -1,0 +1,23 @@
+/* schema.h: the ways that people describe tables, as the requests that create them.
+ *
+ * Nothing is validated here: that is left to the requests. */
+#pragma once
+#include "base/buffer.h"
+#include "cli/client.h"
+
+typedef struct {
+    Slice name;
+    const Json *properties; /* As CreateTable, DescribeTable or CloudFormation has them. */
+    const Json *template;   /* The whole of it, if they are from one. */
+    const Json *model;      /* NoSQL Workbench's table, which may hold items. */
+    size_t source;          /* For the caller. */
+} Schema;
+
+/* Whether the document describes tables, as against being an item. */
+bool is_schema(const Json *document);
+
+/* Appends a Schema for each of its tables. They borrow from the document. */
+MUST_USE bool schemas_find(Buffer *schemas, const Json *document);
+
+/* Creates the table with its settings, and waits until it is ready. */
+MUST_USE bool schema_create(Scope *scope, const Client *client, const Schema *schema);

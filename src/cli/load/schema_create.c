@@ -1,0 +1,232 @@
+/* schema_create.c: a schema's requests. */
+#include "base/json_write.h"
+#include "cli/load/schema.h"
+#include "cli/load/template.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+#define POLL_INTERVAL (200 * MILLISECOND)
+
+typedef struct {
+    Buffer out;
+    const Schema *schema;
+} Request;
+
+static bool is_among(Slice name, const char *const *names)
+{
+    while (*names && !slice_equals_text(name, *names)) {
+        names++;
+    }
+    return *names;
+}
+
+/* Templates may quote numbers, and YAML's are all text. */
+static bool is_number_member(Slice name)
+{
+    return is_among(name, (const char *[]){"ReadCapacityUnits", "WriteCapacityUnits",
+                                           "MaxReadRequestUnits", "MaxWriteRequestUnits",
+                                           "RecoveryPeriodInDays", "Dimensions", NULL});
+}
+
+/* What a description or a template says, and a request would not take. */
+static bool is_left_out(const Json *member)
+{
+    if (slice_equals(member->name, SLICE("ProvisionedThroughput"))) {
+        return slice_equals(json_text(json_member(member, "ReadCapacityUnits")), SLICE("0"));
+    }
+    return (member->type == JSON_ARRAY && member->count == 0) ||
+           slice_equals(member->name, SLICE("WarmThroughput"));
+}
+
+static bool is_function(const Json *json)
+{
+    return json->type == JSON_OBJECT && json->count == 1 &&
+           (slice_equals(json->first->name, SLICE("Ref")) ||
+            slice_starts_with(json->first->name, SLICE("Fn::")));
+}
+
+static bool put_value(Request *request, const Json *json, Slice name);
+
+static bool put_member(Request *request, const Json *member)
+{
+    if (!member || is_left_out(member)) {
+        return true;
+    }
+    json_put_name(&request->out, member->name);
+    return put_value(request, member, member->name);
+}
+
+static bool put_value(Request *request, const Json *json, Slice name)
+{
+    Buffer *out = &request->out;
+    Slice text;
+    uint64_t number;
+    if (json->type == JSON_STRING || is_function(json)) {
+        TRY(template_resolve(out->scope, request->schema->template, json, &text));
+        TRY(text.data || invalid(out->scope, "%.*s is not known until the template is deployed",
+                                 SLICE_FORMAT(name)));
+        bool is_number = is_number_member(name) && slice_to_unsigned(text, &number);
+        (is_number ? json_put_raw : json_put_text)(out, NULL, text);
+    } else if (json->type >= JSON_ARRAY) {
+        bool is_list = json->type == JSON_ARRAY;
+        (is_list ? json_open_array : json_open_object)(out, NULL);
+        JSON_EACH(child, json) {
+            TRY(is_list ? put_value(request, child, name) : put_member(request, child));
+        }
+        (is_list ? json_close_array : json_close_object)(out);
+    } else {
+        json_put_tree(out, NULL, json);
+    }
+    return true;
+}
+
+/* A global table keeps some of its settings with each replica. */
+static const Json *property(const Request *request, const char *name)
+{
+    const Json *properties = request->schema->properties;
+    const Json *own = json_member(properties, name);
+    return own ? own : json_member(json_first(json_member(properties, "Replicas")), name);
+}
+
+static const Json *summarized(const Request *request, const char *name, const char *summary)
+{
+    const Json *own = property(request, name);
+    return own ? own : json_member(property(request, summary), name);
+}
+
+/* Absent if it is not known, or if memory ran out, which then fails the request. */
+static Slice text_of(Request *request, const Json *json)
+{
+    Slice text = {0};
+    request->out.failed |=
+        !template_resolve(request->out.scope, request->schema->template, json, &text);
+    return text;
+}
+
+static bool is_true(Request *request, const Json *json)
+{
+    Slice text = text_of(request, json);
+    return json_boolean(json, false) || (text.data && strcasecmp(text.data, "true") == 0);
+}
+
+static bool put_billing(Request *request)
+{
+    const Json *throughput = property(request, "ProvisionedThroughput");
+    if (!throughput || is_left_out(throughput)) {
+        json_put_string(&request->out, "BillingMode", "PAY_PER_REQUEST");
+        return true;
+    }
+    return put_member(request, summarized(request, "BillingMode", "BillingModeSummary")) &&
+           put_member(request, throughput);
+}
+
+static bool put_stream(Request *request)
+{
+    const Json *stream = property(request, "StreamSpecification");
+    const Json *enabled = json_member(stream, "StreamEnabled");
+    if (stream && (!enabled || is_true(request, enabled))) {
+        json_open_object(&request->out, "StreamSpecification");
+        json_put_boolean(&request->out, "StreamEnabled", true);
+        TRY(put_member(request, json_member(stream, "StreamViewType")));
+        json_close_object(&request->out);
+    }
+    return true;
+}
+
+static void put_encryption(Request *request)
+{
+    const Json *given = property(request, "SSESpecification");
+    const Json *described = property(request, "SSEDescription");
+    Slice key = text_of(request, described ? json_member(described, "KMSMasterKeyArn")
+                                           : json_member(given, "KMSMasterKeyId"));
+    if (key.data || is_true(request, json_member(given, "Enabled")) ||
+        is_true(request, json_member(given, "SSEEnabled"))) {
+        json_open_object(&request->out, "SSESpecification");
+        json_put_boolean(&request->out, "Enabled", true);
+        json_put_string(&request->out, "SSEType", "KMS");
+        if (key.data) {
+            json_put_text(&request->out, "KMSMasterKeyId", key);
+        }
+        json_close_object(&request->out);
+    }
+}
+
+/* Tags often name the stack or the account, which need not stop a table from being made. */
+static bool put_tags(Request *request)
+{
+    bool opened = false;
+    JSON_EACH(tag, property(request, "Tags")) {
+        if (text_of(request, json_member(tag, "Value")).data) {
+            if (!opened) {
+                json_open_array(&request->out, "Tags");
+            }
+            opened = true;
+            TRY(put_value(request, tag, SLICE("Tags")));
+        }
+    }
+    if (opened) {
+        json_close_array(&request->out);
+    }
+    return true;
+}
+
+static Request begin(Scope *scope, const Schema *schema)
+{
+    Request request = {buffer_in(scope), schema};
+    json_open_object(&request.out, NULL);
+    json_put_text(&request.out, "TableName", schema->name);
+    return request;
+}
+
+static bool send(Request *request, const Client *client, const char *operation)
+{
+    Slice body;
+    json_close_object(&request->out);
+    return buffer_finish(&request->out, &body) &&
+           client_call(request->out.scope, client, operation, body, NULL);
+}
+
+static bool create(Request request, const Client *client)
+{
+    static const char *const copied[] = {
+        "AttributeDefinitions",     "KeySchema",     "GlobalSecondaryIndexes",
+        "LocalSecondaryIndexes",    "VectorIndexes", "OnDemandThroughput",
+        "DeletionProtectionEnabled"};
+    for (size_t i = 0; i < COUNT_OF(copied); i++) {
+        TRY(put_member(&request, property(&request, copied[i])));
+    }
+    put_encryption(&request);
+    return put_member(&request, summarized(&request, "TableClass", "TableClassSummary")) &&
+           put_billing(&request) && put_stream(&request) && put_tags(&request) &&
+           send(&request, client, "CreateTable");
+}
+
+static bool wait_until_ready(Scope *scope, const Client *client, Slice name)
+{
+    for (;; usleep(POLL_INTERVAL)) {
+        Json *reply;
+        TRY(client_ask(scope, client, "DescribeTable", "TableName", name, &reply));
+        Slice status = json_text(json_member(json_member(reply, "Table"), "TableStatus"));
+        if (!slice_equals(status, SLICE("CREATING"))) {
+            return true;
+        }
+    }
+}
+
+static bool enable(Request request, const Client *client, const char *operation,
+                   const char *setting, const char *switch_name)
+{
+    const Json *json = property(&request, setting);
+    return !is_true(&request, json_member(json, switch_name)) ||
+           (put_member(&request, json) && send(&request, client, operation));
+}
+
+bool schema_create(Scope *scope, const Client *client, const Schema *schema)
+{
+    return create(begin(scope, schema), client) && wait_until_ready(scope, client, schema->name) &&
+           enable(begin(scope, schema), client, "UpdateTimeToLive", "TimeToLiveSpecification",
+                  "Enabled") &&
+           enable(begin(scope, schema), client, "UpdateContinuousBackups",
+                  "PointInTimeRecoverySpecification", "PointInTimeRecoveryEnabled");
+}
