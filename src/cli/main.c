@@ -1,6 +1,8 @@
 /* main.c: choosing a subcommand and running it. */
 #include "cli/backup.h"
 #include "cli/check.h"
+#include "cli/dump.h"
+#include "cli/load.h"
 #include "cli/migrate.h"
 #include "cli/serve.h"
 
@@ -10,10 +12,7 @@
 #define EXIT_MISUSED 2
 
 static const Command *const commands[] = {
-    &serve_command,
-    &backup_command,
-    &check_command,
-    &migrate_command,
+    &serve_command, &load_command, &dump_command, &backup_command, &check_command, &migrate_command,
 };
 
 static const Command *find_command(const char *name)
