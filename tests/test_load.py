@@ -9,7 +9,7 @@ import random
 import pytest
 
 from random_items import in_order, random_items, scan_all, zstd
-from support import Tables, run_program, run_stator, table_definition
+from support import Tables, run_program, run_stator, table_definition, wait_until
 from support.values import item
 
 PEOPLE = [item(id="007", age=41, name="Zoë; B, jr"), item(id="8", age=5)]
@@ -230,6 +230,19 @@ def test_csv_keeps_formulas_as_text(folder):
         ["id", "age", "'@a", "b"],
         ["'=1+1", "-1", '{"L":[{"BOOL":true}]}', "'-x"],
     ]
+
+
+def test_serve_loads_a_folder_and_its_export_loads_too(folder, start_server, tmp_path_factory):
+    folder.write("staff.csv", CSV)
+    buckets = tmp_path_factory.mktemp("buckets")
+    (buckets / "box").mkdir()
+    wire = start_server("--load", folder.path, "--bucket-dir", buckets).wire()
+    assert scan_all(wire, "People") == in_order(PEOPLE)
+    arn = wire.call("DescribeTable", TableName="People")["Table"]["TableArn"]
+    wire.call("ExportTableToPointInTime", TableArn=arn, S3Bucket="box")
+    wait_until(lambda: list(buckets.rglob("manifest-summary.json")))
+    folder.run("load", "cdk.json", buckets)
+    assert folder.dump()[1] == in_order(PEOPLE)
 
 
 def test_load_refuses_a_directory_that_a_server_uses(folder, start_server):

@@ -1,6 +1,7 @@
 #include "cli/serve.h"
 
 #include "base/log.h"
+#include "cli/load.h"
 #include "server/server.h"
 #include "store/open.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     DatabaseOptions database;
     const char *location;
     bool memory;
+    const char *load;
     const char *log_level;
     Dialect dialect;
 } Settings;
@@ -27,6 +29,8 @@ static const Flag flags[] = {
     LOCATION_FLAGS(Settings, location),
     {"memory", FLAG_SWITCH, AT(memory), .choice = LOCATION_CHOICE,
      .help = "Keep nothing on exit, and allow the test controls"},
+    {"load", FLAG_TEXT, AT(load), "PATH",
+     .help = "First load this file or folder, as `stator load` does"},
     {"bucket-dir", FLAG_TEXT, AT(database.bucket_directory), "DIR",
      .help = "Where the buckets of exports and imports are"},
     {"enforce-throughput", FLAG_SWITCH, AT(database.enforce_throughput),
@@ -151,6 +155,7 @@ static bool open_parts(Scope *scope, const Settings *settings, Parts *parts)
     parts->store = store;
     TRY(database_open(scope, store, &settings->database, &database));
     parts->database = database;
+    TRY(!settings->load || load_into(scope, database, settings->location, settings->load));
     return server_start(scope, parts->server, database, store);
 }
 
