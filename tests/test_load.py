@@ -99,7 +99,7 @@ def folder(tmp_path):
 
 FORMS = {
     "clean.csv": CSV,
-    "excel.CSV": '\ufeffStaff;;\r\n;;\r\n ID ;Age;name\r\n007;41;"Zoë; B, jr"\r\n\r\n8;5;\r\n;;',
+    "excel.CSV": '\ufeffStaff;;\r\n;;\r\n ID ;Age;name\r\n007;41;"Zoë; B, jr"\r\n \r\n8;5;\r\n;;',
     "mac.tsv": "id\tage\tname\t\r007\t41\tZoë; B, jr\t\r8\t5\t\t\r",
     "packed.csv.gz": gzip.compress(CSV.encode()),
     "plain.json": "\ufeff" + json.dumps(PLAIN, indent=2),

@@ -23,7 +23,7 @@ static void add_cell(void *bytes, size_t length, void *context)
     } else {
         row->cells.failed = true;
     }
-    row->has_text |= length > 0;
+    row->has_text |= !row->cells.failed && strspn(cell.data, " \t") < length;
 }
 
 static void end_row(int terminator, void *context)

@@ -8,5 +8,5 @@ typedef struct {
     int64_t line; /* Where it starts. Set after a failure too. */
 } CsvRow;
 
-/* Skips rows that hold only empty cells. Nothing can be read after a failure. */
+/* Skips rows that hold only blank cells. Nothing can be read after a failure. */
 MUST_USE bool csv_next_row(Scope *scope, Input *input, char delimiter, CsvRow *row);

@@ -99,7 +99,7 @@ bool plan_read_schemas(Plan *plan)
             BUFFER_ELEMENTS(&found, Schema)[plan->defined].source = i;
         }
     }
-    for (size_t i = 0; i < plan->defined; i++) {
+    for (size_t i = 0; i < BUFFER_COUNT(&found, Schema); i++) {
         Schema schema = BUFFER_ELEMENTS(&found, Schema)[i];
         if (plan->defined == 1 && plan->options->table) {
             schema.name = slice_of(plan->options->table);

@@ -1,0 +1,1 @@
+"""`stator load` against BatchWriteItem."""
