@@ -3,7 +3,6 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "api/tables/description.h"
-#include "api/tables/vector_definition.h"
 
 #define MAX_LISTED 100
 
@@ -82,13 +81,7 @@ static void put_table(Call *call, const Table *table, Tally totals)
 static void put_index(Buffer *out, const Index *index)
 {
     json_open_object(out, NULL);
-    json_put_text(out, "IndexName", index->name);
-    if (index->kind == INDEX_VECTOR) {
-        describe_vector(out, index);
-    } else {
-        describe_key_schema(out, &index->key);
-    }
-    describe_projection(out, index);
+    describe_index_definition(out, index);
     if (index->kind == INDEX_GLOBAL) {
         put_throughput(out, &index->throughput);
     }

@@ -79,7 +79,7 @@ static void describe_key_schema_2011(Buffer *out, const KeySchema *key)
     json_close_object(out);
 }
 
-void describe_projection(Buffer *out, const Index *index)
+static void describe_projection(Buffer *out, const Index *index)
 {
     json_open_object(out, "Projection");
     json_put_string(out, "ProjectionType", projection_names[index->projection]);
@@ -91,6 +91,17 @@ void describe_projection(Buffer *out, const Index *index)
         json_close_array(out);
     }
     json_close_object(out);
+}
+
+void describe_index_definition(Buffer *out, const Index *index)
+{
+    json_put_text(out, "IndexName", index->name);
+    if (index->kind == INDEX_VECTOR) {
+        describe_vector(out, index);
+    } else {
+        describe_key_schema(out, &index->key);
+    }
+    describe_projection(out, index);
 }
 
 static void describe_provisioned(Buffer *out, const Throughput *throughput, Time now)
@@ -145,13 +156,7 @@ static bool describe_index(Call *call, Transaction *transaction, const Table *ta
 {
     Buffer *out = &call->reply;
     json_open_object(out, NULL);
-    json_put_text(out, "IndexName", index->name);
-    if (index->kind == INDEX_VECTOR) {
-        describe_vector(out, index);
-    } else {
-        describe_key_schema(out, &index->key);
-    }
-    describe_projection(out, index);
+    describe_index_definition(out, index);
     if (index->kind != INDEX_LOCAL) {
         json_put_string(out, "IndexStatus", status_names[index->status]);
     }

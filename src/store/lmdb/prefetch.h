@@ -28,7 +28,7 @@ static inline void prefetch_every(size_t stride, const char *start, size_t lengt
 /* Only the start of a large value: the processor follows on by itself once reading begins. */
 static inline void prefetch_value(Slice value)
 {
-    prefetch_every(CACHE_LINE, value.data, MIN(value.length, KILOBYTE) + CACHE_LINE - 1);
+    prefetch_every(CACHE_LINE, value.data, MIN(value.length, 4 * KILOBYTE) + CACHE_LINE - 1);
 }
 
 static inline _Atomic int32_t *trail_slot(Trail *trail, const char *page)
