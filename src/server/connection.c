@@ -113,6 +113,11 @@ void connections_sweep(Connections *connections)
         return;
     }
     connections->next_sweep = connections->now + SWEEP_INTERVAL;
+    if (connections->dropped_some) {
+        /* What they held lies between the memory of live connections. */
+        memory_release_freed();
+        connections->dropped_some = false;
+    }
     bool short_of_memory = service_is_short_of_memory(connections->service);
     for (Connection *each = LIST_FIRST(&connections->all); each;
          each = LIST_NEXT(each, among_all)) {
@@ -120,6 +125,7 @@ void connections_sweep(Connections *connections)
         if (is_overdue(each, short_of_memory)) {
             /* libmicrohttpd sees a hang-up and cleans up as for any other. */
             shutdown(each->socket, SHUT_RDWR);
+            connections->dropped_some = true;
         }
     }
 }

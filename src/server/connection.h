@@ -37,7 +37,8 @@ struct Connections {
     struct MHD_Daemon *daemon;
     Time now; /* When the loop last woke. */
     Time next_sweep;
-    Time cut_off; /* While draining, when the last clients are dropped. Otherwise 0. */
+    bool dropped_some; /* In the last sweep. */
+    Time cut_off;      /* While draining, when the last clients are dropped. Otherwise 0. */
 
     atomic_size_t count;
     LIST_HEAD(, Connection) all;

@@ -1,5 +1,6 @@
 #include "server/system.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/epoll.h>
@@ -100,4 +101,9 @@ void memory_release(char *bytes, size_t size)
     if (size >= skipped + page) {
         madvise(bytes + skipped, (size - skipped) / page * page, MADV_DONTNEED);
     }
+}
+
+void memory_release_freed(void)
+{
+    malloc_trim(0);
 }
