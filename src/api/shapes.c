@@ -48,9 +48,10 @@ const Shape return_metrics_shape = ENUMERATION("SIZE", "NONE");
 const Shape return_on_failure_shape = ENUMERATION("ALL_OLD", "NONE");
 const Shape client_token_shape = TEXT(1, 36);
 
-const Shape key_2011_shape = STRUCTURE("Key",
-    NEEDED("HashKeyElement", &value_shape),
-    MEMBER("RangeKeyElement", &value_shape));
+const Shape key_2011_shape = {
+    .kind = SHAPE_STRUCTURE, .name = "Key", .holds_values = true, .members = MEMBERS(
+        NEEDED("HashKeyElement", &value_shape),
+        MEMBER("RangeKeyElement", &value_shape))};
 
 /* boto's has_item puts a key's value here, which may be a number. */
 const Shape attributes_to_get_2011_shape =

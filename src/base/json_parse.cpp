@@ -17,6 +17,8 @@ namespace ondemand = simdjson::ondemand;
 /* A parser holds several times its largest input, so large inputs get one of their own. */
 constexpr size_t LARGEST_SHARED_INPUT = 512 * KILOBYTE;
 
+constexpr size_t SHORT_STRING = 16;
+
 class TreeBuilder
 {
   public:
@@ -76,13 +78,29 @@ class TreeBuilder
         return kept;
     }
 
+    /* Most strings are a few plain letters, for which a call into simdjson costs more than the
+     * copy. Returns SHORT_STRING for any other. Both buffers are padded. */
+    size_t copy_if_short(const char *text)
+    {
+        memcpy(strings, text, SHORT_STRING);
+        size_t length = 0;
+        while (length < SHORT_STRING && text[length] != '"' && text[length] != '\\') {
+            length++;
+        }
+        return text[length] == '"' ? length : SHORT_STRING;
+    }
+
     /* Straight into the arena: simdjson does not check that it got a string buffer of its own. */
     bool keep_unescaped(simdjson::simdjson_result<ondemand::raw_json_string> raw, Slice *kept)
     {
         auto *end = reinterpret_cast<uint8_t *>(strings);
         ondemand::raw_json_string escaped;
         std::string_view text;
-        TRY(accept(std::move(raw).get(escaped)) && accept(parser.unescape(escaped, end).get(text)));
+        // NOLINTNEXTLINE(performance-move-const-arg): simdjson offers get only on an rvalue
+        TRY(accept(std::move(raw).get(escaped)));
+        size_t length = copy_if_short(escaped.raw());
+        text = {strings, length};
+        TRY(length < SHORT_STRING || accept(parser.unescape(escaped, end).get(text)));
         *kept = {strings, text.size()};
         strings += text.size();
         *strings++ = '\0';

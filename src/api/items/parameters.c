@@ -41,7 +41,17 @@ bool read_item(Call *call, const Json *json, Record *item)
 
 bool read_key(Call *call, const Json *json, Value *key)
 {
-    return item_read(call->scope, json, call_value_rules(call, false), key);
+    if (!is_2011(call)) {
+        return item_read(call->scope, json, call_value_rules(call, false), key);
+    }
+    const Json *hash = json_member(json, "HashKeyElement");
+    const Json *range = json_member(json, "RangeKeyElement");
+    Value *elements;
+    TRY(hash || invalid(call->scope, KEY_MISMATCH));
+    TRY(elements = NEW(call->scope, Value, 2));
+    *key = (Value){.type = VALUE_LIST, .count = range ? 2 : 1, .elements = elements};
+    return value_read(call->scope, hash, VALUE_RULES_2011, &elements[0]) &&
+           (!range || value_read(call->scope, range, VALUE_RULES_2011, &elements[1]));
 }
 
 bool bind_key(Call *call, const Table *table, const Value *key, Value *named)
@@ -54,11 +64,10 @@ bool bind_key(Call *call, const Table *table, const Value *key, Value *named)
     if (key->count != schema->count) {
         return invalid(call->scope, KEY_MISMATCH);
     }
-    /* HashKeyElement sorts before RangeKeyElement, as the schema has them. */
     Attribute *attributes;
     TRY(attributes = NEW(call->scope, Attribute, key->count));
     for (size_t i = 0; i < key->count; i++) {
-        attributes[i] = (Attribute){schema->attributes[i].name, key->attributes[i].value};
+        attributes[i] = (Attribute){schema->attributes[i].name, key->elements[i]};
     }
     return value_make_map(call->scope, attributes, key->count, named);
 }

@@ -17,7 +17,7 @@ ValueRules call_value_rules(const Call *call, bool is_stored);
 
 MUST_USE bool read_item(Call *call, const Json *json, Record *item);
 
-/* A 2011 key comes with the names HashKeyElement and RangeKeyElement, until it is bound. */
+/* A 2011 key has no names: it is a list until it is bound to a table's. */
 MUST_USE bool read_key(Call *call, const Json *json, Value *key);
 MUST_USE bool bind_key(Call *call, const Table *table, const Value *key, Value *named);
 

@@ -14,6 +14,7 @@
 typedef struct {
     atomic_size_t schema_written_at; /* No later commit has written to the schema. */
     Trail trails[2];                 /* Forward and backward. */
+    Hint hints[HINT_SLOTS];
 } LmdbShared;
 
 /* Outlives its LMDB transactions, so that a reader's handles and the version are reused. */

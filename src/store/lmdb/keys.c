@@ -2,7 +2,8 @@
 #include "base/random.h"
 #include "store/lmdb/operations.h"
 
-#define LOOKUPS_AT_ONCE 16
+#define LOOKUPS_AT_ONCE 50
+#define HINTS_AHEAD 3
 
 bool lmdb_schema_version(StoreTransaction *base, uint64_t *version)
 {
@@ -56,14 +57,25 @@ bool lmdb_get(StoreTransaction *base, StoreKey key, Slice *value)
            entry_open(lmdb_transaction(base), entry, value);
 }
 
-/* Each value is on its way from memory while the later keys are looked up. */
+/* Leaves are asked for a few keys ahead, and each value is on its way from memory while the later
+ * keys are looked up. */
 static bool get_several(LmdbTransaction *transaction, StoreLookup *lookups, size_t count)
 {
     RawEntry entries[LOOKUPS_AT_ONCE];
+    Hint *hints[LOOKUPS_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
+        uint64_t hash = hash_bytes(lookups[i].key.bytes) + lookups[i].key.space;
+        hints[i] = &transaction->shared->hints[hash % HINT_SLOTS];
+        __builtin_prefetch(hints[i]);
+    }
+    for (size_t i = 0, hinted = 0; i < count; i++) {
+        while (hinted < MIN(i + HINTS_AHEAD, count)) {
+            hint_prefetch(hints[hinted++]);
+        }
         lookups[i].value = (Slice){0};
         lookups[i].failed = !find_key(transaction, lookups[i].key, &entries[i]);
         if (!lookups[i].failed && entries[i].path.data) {
+            hint_set(hints[i], entries[i].path.data);
             prefetch_value(entries[i].sealed);
         }
     }

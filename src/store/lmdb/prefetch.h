@@ -57,3 +57,23 @@ static inline void trail_follow(Trail *trail, const char **page, const char *ent
     /* Processors fetch lines in pairs. Asking for both, or for a nearer page, measures slower. */
     prefetch_every(2 * CACHE_LINE, trail_next(trail, trail_next(trail, *page)), TRAIL_PAGE);
 }
+
+/* A look-up likewise waits for its leaf, and cannot ask for it until it has come down the tree.
+ * So look-ups leave hints, which are guesses too: by a hash of the key, where it was last found. */
+#define HINT_SLOTS (256 * KILOBYTE)
+typedef const char *_Atomic Hint;
+
+static inline void hint_prefetch(const Hint *hint)
+{
+    const char *entry = atomic_load_explicit(hint, memory_order_relaxed);
+    if (entry) {
+        prefetch_every(CACHE_LINE, entry - (uintptr_t)entry % TRAIL_PAGE, TRAIL_PAGE);
+    }
+}
+
+static inline void hint_set(Hint *hint, const char *entry)
+{
+    if (entry && atomic_load_explicit(hint, memory_order_relaxed) != entry) {
+        atomic_store_explicit(hint, entry, memory_order_relaxed);
+    }
+}
