@@ -13,9 +13,11 @@
 /* How often idle jobs look for work, such as items that have expired. */
 #define POLL_INTERVAL SECOND
 
-/* While clients call, jobs rest this many times as long as they work. */
-#define REST_FOR_CLIENTS 4
-#define LONGEST_REST (100 * MILLISECOND)
+/* After a step, jobs rest a little for each call that came during it. So a busy server keeps most
+ * of its time for clients, and one that is only asked whether the job is done does not slow it. */
+#define REST_FOR_A_CALL (MILLISECOND / 5)
+#define MOST_CALLS_COUNTED 128
+#define MOST_REST_FOR_WORK 4
 
 /* The store's write lock is not fair, so a job that never paused could starve a client's write. */
 #define SHORTEST_REST (MILLISECOND / 20)
@@ -25,7 +27,7 @@ struct JobRunner {
     pthread_t thread;
     sem_t wakes;
     atomic_bool stopping;
-    atomic_bool saw_client;
+    atomic_int calls;
     Time next_poll;
     Time step_began;
 };
@@ -34,8 +36,9 @@ static bool pause_between_steps(void *context)
 {
     JobRunner *runner = context;
     Time worked = clock_monotonic() - runner->step_began;
-    Time rest = atomic_exchange(&runner->saw_client, false) ? REST_FOR_CLIENTS * worked : 0;
-    usleep((useconds_t)MIN(MAX(rest, SHORTEST_REST), LONGEST_REST));
+    Time rest = MIN(runner->calls * REST_FOR_A_CALL, MOST_REST_FOR_WORK * worked);
+    usleep((useconds_t)MAX(rest, SHORTEST_REST));
+    runner->calls = 0;
     runner->step_began = clock_monotonic();
     return !runner->stopping && runner->step_began < runner->next_poll;
 }
@@ -90,9 +93,9 @@ void job_runner_wake(JobRunner *runner)
 
 void job_runner_note_client(JobRunner *runner)
 {
-    /* Reads first, so that busy threads do not pass the flag's cache line about. */
-    if (runner && !runner->saw_client) {
-        runner->saw_client = true;
+    /* Stops at the top, so that busy threads do not pass the count's cache line about. */
+    if (runner && runner->calls < MOST_CALLS_COUNTED) {
+        runner->calls++;
     }
 }
 
