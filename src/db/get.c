@@ -117,8 +117,12 @@ bool get_batch(Transaction *transaction, Get *gets, size_t count, BatchLimits li
         Get *get = &gets[i];
         bool readable = total <= limits.returned && json <= BATCH_MAX_JSON && !lookups[i].failed &&
                         open_item(transaction, get, lookups[i].value);
-        readable =
-            readable && (!measured || read_from_partition(gets, get) <= limits.per_partition);
+        if (readable && measured && read_from_partition(gets, get) > limits.per_partition) {
+            /* AWS charges for a key that its partition turns away as for an absent item. */
+            get->item = (Record){0};
+            TRY(charge(transaction, get));
+            readable = false;
+        }
         if (readable && measured) {
             size_t size;
             TRY(returned_size(transaction->scope, get, &size));
