@@ -76,10 +76,7 @@ static bool write_files(const Task *reader, Job *job)
     Attempt *attempt;
     TRY(job->prepared = attempt = NEW(reader->scope, Attempt, 1));
     attempt->job = job;
-    Task task = *reader;
-    task.run = load;
-    task.context = attempt;
-    TRY(task_run(&task));
+    TRY(task_run_like(reader, load, attempt));
     const Export *export = attempt->export;
     if (export && !export_write_files(reader, export, job->position, &attempt->progress)) {
         attempt->error = reader->scope->error;

@@ -240,12 +240,9 @@ static bool write_manifest(const Task *reader, const Export *export, const char 
 static bool write_manifests(const Task *reader, const Export *export, Tally *totals)
 {
     FileList list = {.export = export};
-    Task task = *reader;
-    task.run = list_files;
-    task.context = &list;
     Slice files;
     Slice summary;
-    TRY(task_run(&task) && buffer_finish(&list.lines, &files));
+    TRY(task_run_like(reader, list_files, &list) && buffer_finish(&list.lines, &files));
     *totals = list.totals;
     return summarize(reader->scope, export, list.totals, &summary) &&
            write_manifest(reader, export, "manifest-files", files) &&

@@ -82,10 +82,7 @@ static bool read_files(const Task *reader, Job *job)
     Attempt *attempt;
     TRY(job->prepared = attempt = NEW(reader->scope, Attempt, 1));
     attempt->job = job;
-    Task task = *reader;
-    task.run = copy_subject;
-    task.context = attempt;
-    TRY(task_run(&task));
+    TRY(task_run_like(reader, copy_subject, attempt));
     TRY(attempt->progress = layout_read(reader->scope, &progress_layout, job->position));
     const Subject *subject = &attempt->subject;
     ImportProgress before = *attempt->progress;

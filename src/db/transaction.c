@@ -75,3 +75,11 @@ bool task_run(Task *task)
     conclude(task);
     return succeeded;
 }
+
+bool task_run_like(const Task *model, bool (*work)(Transaction *, void *), void *context)
+{
+    Task task = *model;
+    task.run = work;
+    task.context = context;
+    return task_run(&task);
+}

@@ -59,3 +59,6 @@ MUST_USE bool task_submit(Task *task);
 
 /* Waits for the task, which needs no `done`, and returns whether it succeeded. */
 MUST_USE bool task_run(Task *task);
+
+/* The same for other work, with the database, scope, workspace and mode of `model`. */
+MUST_USE bool task_run_like(const Task *model, bool (*work)(Transaction *, void *), void *context);
