@@ -3,6 +3,7 @@
 import pytest
 
 from support import ApiError, Tables, expect_error
+from support.tables import index_definition
 from support.values import item, padded, placeholders
 
 KB = 1024
@@ -135,11 +136,7 @@ def test_a_starved_global_index_throttles_the_tables_writes(enforcing):
         return {"ProvisionedThroughput": {"ReadCapacityUnits": units, "WriteCapacityUnits": units}}
 
     table = Tables(enforcing).create(**rates(40000))
-    index = {
-        "IndexName": "slow",
-        "KeySchema": [{"AttributeName": "g", "KeyType": "HASH"}],
-        "Projection": {"ProjectionType": "ALL"},
-    }
+    index = index_definition("slow", ["g:N"])
     enforcing.call(
         "UpdateTable",
         TableName=table,

@@ -9,6 +9,7 @@ import uuid
 from contextlib import contextmanager
 
 from support import ApiError, wait_until
+from support.tables import index_definition
 
 # What an SDK would retry.
 RETRYABLE = (OSError, http.client.HTTPException)
@@ -41,11 +42,7 @@ def paused(process):
 
 
 def create_index(wire, table):
-    index = {
-        "IndexName": "by-group",
-        "KeySchema": [{"AttributeName": "group", "KeyType": "HASH"}],
-        "Projection": {"ProjectionType": "ALL"},
-    }
+    index = index_definition("by-group", ["group:S"])
     wire.call(
         "UpdateTable",
         TableName=table,
