@@ -19,8 +19,9 @@ $(VENV)/installed-lint: tests/requirements-lint.txt $(VENV)/installed
 
 # clang-tidy reads CMake's compile commands, which must cover the optional parts too.
 lint-c: build-packages
-	@scripts/need clang-format clang-tidy libmongoc-dev
+	@scripts/need clang-format clang-tidy libmongoc-dev python3
 	cmake -S . -B build -G Ninja --log-level=WARNING
+	python3 scripts/layers.py
 	@echo clang-format
 	@clang-format --dry-run -Werror $(C_FILES)
 	@echo clang-tidy

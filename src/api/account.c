@@ -1,7 +1,7 @@
 /* account.c: operations on no table in particular. */
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/catalog.h"
+#include "db/core/catalog.h"
 
 static bool describe_limits(Call *call, Transaction *transaction)
 {

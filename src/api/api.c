@@ -3,8 +3,8 @@
 #include "api/errors.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/capacity.h"
-#include "db/workspace.h"
+#include "db/core/capacity.h"
+#include "db/core/workspace.h"
 
 static bool check_workspace(const Call *call)
 {

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/buffer.h"
 #include "db/database.h"
-#include "db/grant.h"
+#include "db/schema/grant.h"
 
 #define API_MAX_BODY (16 * MEGABYTE)
 

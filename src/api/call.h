@@ -8,7 +8,7 @@
 #include "api/api.h"
 #include "api/shape.h"
 #include "base/json_write.h"
-#include "db/transaction.h"
+#include "db/core/transaction.h"
 
 typedef enum {
     SERVICE_2012,

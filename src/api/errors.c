@@ -2,7 +2,7 @@
 
 #include "api/arn.h"
 #include "base/log.h"
-#include "db/capacity.h"
+#include "db/core/capacity.h"
 
 #define SERVICE "com.amazon.coral.service"
 #define VALIDATE "com.amazon.coral.validate"

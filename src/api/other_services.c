@@ -4,7 +4,7 @@
 #include "api/arn.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/tables.h"
+#include "db/tables/tables.h"
 
 /* clang-format off */
 static const Shape table_input = STRUCTURE("Input", NEEDED("TableName", &table_name_shape));

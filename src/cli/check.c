@@ -1,6 +1,7 @@
 #include "cli/check.h"
 
-#include "db/check.h"
+#include "db/check/check.h"
+#include "db/database.h"
 #include "store/open.h"
 
 #include <inttypes.h>

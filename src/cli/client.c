@@ -2,6 +2,7 @@
 
 #include "api/api.h"
 #include "base/json_write.h"
+#include "db/database.h"
 
 #include <unistd.h>
 

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cli/load.h"
+#include "db/database.h"
 #include "server/server.h"
 #include "store/open.h"
 

@@ -1,18 +1,45 @@
 #include "db/database.h"
 
-#include "db/catalog.h"
-#include "db/database_state.h"
-#include "db/faults.h"
-#include "db/import_files.h"
-#include "db/job_runner.h"
-#include "db/policy.h"
-#include "db/throttle.h"
+#include "db/copies/backup.h"
+#include "db/copies/export.h"
+#include "db/copies/import.h"
+#include "db/copies/import_files.h"
+#include "db/copies/restore.h"
+#include "db/core/catalog.h"
+#include "db/core/faults.h"
+#include "db/core/job_runner.h"
+#include "db/core/space.h"
+#include "db/core/state.h"
+#include "db/core/throttle.h"
+#include "db/items/client_token.h"
+#include "db/tables/backfill.h"
+#include "db/tables/expiry.h"
+#include "db/tables/history.h"
+#include "db/tables/policy.h"
+#include "db/tables/stream.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* Raised by any change that an older release would misread. */
 #define FORMAT_VERSION 1
+
+/* clang-format off */
+static const JobKind *const job_kinds[] = {
+    &drop_job,
+    &backfill_job,
+    &token_job,
+    &trim_job,
+    &expiry_job,
+    &history_job,
+    &backup_job,
+    &backup_expiry_job,
+    &restore_job,
+    &export_job,
+    &import_job,
+    NULL,
+};
+/* clang-format on */
 
 typedef struct {
     int64_t version;
@@ -74,6 +101,7 @@ bool database_open(Scope *scope, Store *store, const DatabaseOptions *options, D
     }
     opened->store = store;
     opened->options = *options;
+    opened->job_kinds = job_kinds;
     if (!start(scope, opened)) {
         database_close(opened);
         return false;
@@ -90,19 +118,4 @@ void database_close(Database *database)
     fault_rules_free(database->faults);
     catalog_caches_free(database->caches);
     free(database);
-}
-
-const DatabaseOptions *database_options(const Database *database)
-{
-    return &database->options;
-}
-
-Time database_now(Database *database)
-{
-    const DatabaseOptions *options = &database->options;
-    Time now = options->clock ? options->clock(options->clock_context) : clock_real();
-    Time latest = atomic_load(&database->latest);
-    while (latest < now && !atomic_compare_exchange_weak(&database->latest, &latest, now)) {
-    }
-    return MAX(now, latest);
 }

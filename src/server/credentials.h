@@ -2,7 +2,7 @@
  *
  * Credentials never change once read, so threads share them, each holding a reference. */
 #pragma once
-#include "db/grant.h"
+#include "db/schema/grant.h"
 
 #define CREDENTIALS_MAX_KEY_ID 128
 

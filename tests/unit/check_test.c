@@ -1,7 +1,7 @@
 /* `stator check` on stores that were damaged beneath the database, with good checksums. */
-#include "db/stream.h"
-#include "db/tables.h"
-#include "db/workspace.h"
+#include "db/core/workspace.h"
+#include "db/tables/stream.h"
+#include "db/tables/tables.h"
 #include "store/engine.h"
 #include "support/sample.h"
 #include "support/test.h"

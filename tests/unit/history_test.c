@@ -1,7 +1,8 @@
 /* Backups, restores and exports against a model, with the clock and each job step in hand. */
-#include "db/backup.h"
-#include "db/key.h"
-#include "db/tables.h"
+#include "db/copies/backup.h"
+#include "db/database.h"
+#include "db/schema/key.h"
+#include "db/tables/tables.h"
 #include "files/bucket.h"
 #include "support/api.h"
 

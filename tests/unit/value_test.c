@@ -1,5 +1,5 @@
 /* Seeded properties of records and of key encoding, over random values. */
-#include "db/key_encoding.h"
+#include "db/schema/key_encoding.h"
 #include "support/test.h"
 #include "value/number.h"
 #include "value/record.h"

@@ -4,8 +4,8 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "base/hash.h"
-#include "db/export_files.h"
-#include "db/tables.h"
+#include "db/copies/export_files.h"
+#include "db/tables/tables.h"
 
 #define MAX_LISTED 25
 #define SHORTEST_PERIOD (15 * MINUTE)

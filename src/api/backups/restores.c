@@ -6,7 +6,7 @@
 #include "api/tables/description.h"
 #include "api/tables/settings.h"
 #include "api/tables/vector_definition.h"
-#include "db/restore.h"
+#include "db/copies/restore.h"
 
 /* clang-format off */
 static const Shape local_indexes_shape = LIST_OF(&local_index_shape);

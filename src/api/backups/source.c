@@ -1,7 +1,7 @@
 #include "api/backups/source.h"
 
-#include "db/restore.h"
-#include "db/tables.h"
+#include "db/copies/restore.h"
+#include "db/tables/tables.h"
 
 #include <math.h>
 

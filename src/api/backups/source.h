@@ -1,7 +1,7 @@
 /* source.h: finding what a backup, a restore or an export starts from, in this family's words. */
 #pragma once
 #include "api/arn.h"
-#include "db/backup.h"
+#include "db/copies/backup.h"
 
 #define INVALID_REQUEST "Invalid Request: "
 

@@ -2,8 +2,8 @@
 #include "api/controls/controls.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/jobs.h"
-#include "db/workspace.h"
+#include "db/core/jobs.h"
+#include "db/core/workspace.h"
 
 #define MAX_OFFSET (100 * 365 * DAY)
 

@@ -1,13 +1,13 @@
 /* faults.c: AddFault and ClearFaults. */
-#include "db/faults.h"
+#include "db/core/faults.h"
 #include "api/controls/controls.h"
 #include "api/items/parameters.h"
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "base/random.h"
-#include "db/key.h"
-#include "db/lag.h"
-#include "db/tables.h"
+#include "db/items/lag.h"
+#include "db/schema/key.h"
+#include "db/tables/tables.h"
 
 #define MAX_DELAY MINUTE
 #define MAX_LAG DAY

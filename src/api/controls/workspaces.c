@@ -2,8 +2,8 @@
 #include "api/controls/controls.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/snapshot.h"
-#include "db/workspace.h"
+#include "db/copies/snapshot.h"
+#include "db/core/workspace.h"
 
 /* clang-format off */
 static const Shape label_shape = {

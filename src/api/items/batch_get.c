@@ -4,7 +4,7 @@
 #include "api/items/reply.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/get.h"
+#include "db/items/get.h"
 
 #define MAX_KEYS 100
 

@@ -4,7 +4,7 @@
 #include "api/items/reply.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/get.h"
+#include "db/items/get.h"
 
 /* clang-format off */
 static const Shape input = CURRENT_STRUCTURE("GetItemInput",

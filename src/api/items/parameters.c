@@ -1,8 +1,8 @@
 #include "api/items/parameters.h"
 
 #include "api/arn.h"
-#include "db/key.h"
-#include "db/tables.h"
+#include "db/schema/key.h"
+#include "db/tables/tables.h"
 
 bool call_open_table(Call *call, Transaction *transaction, Slice given, const Table **table)
 {

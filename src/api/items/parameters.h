@@ -1,7 +1,7 @@
 /* parameters.h: tables, keys and items as requests give them, in either API version. */
 #pragma once
 #include "api/call.h"
-#include "db/capacity.h"
+#include "db/core/capacity.h"
 #include "value/record.h"
 #include "value/value_json.h"
 

@@ -5,8 +5,8 @@
 #include "api/items/reply.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/key_start.h"
-#include "db/read.h"
+#include "db/items/read.h"
+#include "db/schema/key_start.h"
 #include "expr/condition.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "api/items/reply.h"
 
 #include "api/items/parameters.h"
-#include "db/key_encoding.h"
+#include "db/schema/key_encoding.h"
 
 static bool reply_last_key_2011(Call *call, const KeySchema *schema, Record *entry)
 {

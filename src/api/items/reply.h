@@ -1,8 +1,8 @@
 /* reply.h: the members that the item operations' replies share, in either API version. */
 #pragma once
 #include "api/call.h"
-#include "db/get.h"
-#include "db/write.h"
+#include "db/items/get.h"
+#include "db/items/write.h"
 
 /* `projection` is NULL for the whole item. `name` is as in json_write.h. */
 MUST_USE static inline bool reply_item(Call *call, const char *name, const Projection *projection,

@@ -1,7 +1,7 @@
 /* reply_capacity.c: a transaction's charges as ConsumedCapacity. */
 #include "api/items/parameters.h"
 #include "api/items/reply.h"
-#include "db/capacity.h"
+#include "db/core/capacity.h"
 
 typedef struct {
     double read;

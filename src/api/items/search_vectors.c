@@ -3,8 +3,8 @@
 #include "api/items/reply.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/vector.h"
-#include "db/vector_search.h"
+#include "db/items/vector_search.h"
+#include "db/tables/vector.h"
 #include "expr/parse.h"
 
 #include <float.h>

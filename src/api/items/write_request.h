@@ -1,7 +1,7 @@
 /* write_request.h: one put, update, delete or check, as any request gives it. */
 #pragma once
 #include "api/call.h"
-#include "db/write.h"
+#include "db/items/write.h"
 
 typedef struct {
     Slice table_name;

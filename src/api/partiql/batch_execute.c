@@ -4,7 +4,7 @@
 #include "api/partiql/request.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/key.h"
+#include "db/schema/key.h"
 
 #define BATCH_MAX_STATEMENTS 25
 

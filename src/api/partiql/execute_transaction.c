@@ -4,7 +4,7 @@
 #include "api/partiql/request.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/key.h"
+#include "db/schema/key.h"
 
 /* clang-format off */
 static const Shape entry_shape = STRUCTURE("ParameterizedStatement",

@@ -2,8 +2,8 @@
  * write that it stands for. */
 #pragma once
 #include "api/call.h"
-#include "db/get.h"
-#include "db/write.h"
+#include "db/items/get.h"
+#include "db/items/write.h"
 #include "expr/partiql/plan.h"
 
 #define EXISTS_OUTSIDE_TRANSACTION "EXISTS can only be used in ExecuteTransaction write requests."

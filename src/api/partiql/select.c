@@ -2,7 +2,7 @@
 
 #include "api/items/reply.h"
 #include "api/partiql/next_token.h"
-#include "db/read.h"
+#include "db/items/read.h"
 #include "expr/condition.h"
 
 typedef struct {

@@ -8,7 +8,7 @@
 #include "api/tables/settings.h"
 #include "api/tables/tags.h"
 #include "api/tables/vector_definition.h"
-#include "db/tables.h"
+#include "db/tables/tables.h"
 
 /* clang-format off */
 static const Shape input = STRUCTURE("CreateTableInput",

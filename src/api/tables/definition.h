@@ -1,7 +1,7 @@
 /* definition.h: a table's keys and indexes, as CreateTable and its relatives give them. */
 #pragma once
 #include "api/call.h"
-#include "db/table.h"
+#include "db/schema/table.h"
 
 #define MAX_LOCAL_INDEXES 5
 #define MAX_GLOBAL_INDEXES 20

@@ -4,7 +4,7 @@
 #include "api/tables/definition.h"
 #include "api/tables/settings.h"
 #include "api/tables/vector_definition.h"
-#include "db/tables.h"
+#include "db/tables/tables.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* description.h: a table as replies describe it, in either API version. */
 #pragma once
 #include "api/call.h"
-#include "db/table.h"
+#include "db/schema/table.h"
 
 MUST_USE bool describe_table(Call *call, Transaction *transaction, const char *name,
                              const Table *table);

@@ -3,8 +3,8 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "api/tables/description.h"
-#include "db/backup.h"
-#include "db/tables.h"
+#include "db/copies/backup.h"
+#include "db/tables/tables.h"
 
 #define MAX_LISTED 100
 

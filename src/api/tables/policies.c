@@ -4,7 +4,7 @@
 #include "api/shapes.h"
 #include "api/streams/names.h"
 #include "base/random.h"
-#include "db/tables.h"
+#include "db/tables/tables.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* settings.h: what CreateTable sets and UpdateTable changes, besides keys and indexes. */
 #pragma once
 #include "api/call.h"
-#include "db/table.h"
+#include "db/schema/table.h"
 
 extern const Shape billing_mode_shape;
 extern const Shape provisioned_throughput_shape;

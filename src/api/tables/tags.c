@@ -3,7 +3,7 @@
 #include "api/arn.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/tables.h"
+#include "db/tables/tables.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
 /* tags.h: a table's tags. */
 #pragma once
 #include "api/call.h"
-#include "db/table.h"
+#include "db/schema/table.h"
 
 extern const Shape tags_shape;
 

@@ -2,7 +2,7 @@
 #include "api/arn.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/tables.h"
+#include "db/tables/tables.h"
 
 /* clang-format off */
 static const Shape describe_input = STRUCTURE("DescribeTimeToLiveInput",

@@ -10,7 +10,7 @@
 #include "api/tables/description.h"
 #include "api/tables/settings.h"
 #include "api/tables/vector_definition.h"
-#include "db/tables.h"
+#include "db/tables/tables.h"
 
 #include <inttypes.h>
 

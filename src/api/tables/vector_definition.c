@@ -2,7 +2,7 @@
 
 #include "api/shapes.h"
 #include "api/tables/definition.h"
-#include "db/vector.h"
+#include "db/tables/vector.h"
 
 #define MAX_VECTOR_INDEXES 5
 

@@ -1,7 +1,7 @@
 /* vector_definition.h: a vector index, as CreateTable and UpdateTable give it. */
 #pragma once
 #include "api/call.h"
-#include "db/table.h"
+#include "db/schema/table.h"
 
 #define VECTORS_NEED_ON_DEMAND                                                                     \
     INVALID_PARAMETER "Vector indexes are only supported for PAY_PER_REQUEST tables"

@@ -7,7 +7,7 @@
 #include "cli/load.h"
 #include "cli/load/schema.h"
 #include "cli/load/sources.h"
-#include "db/table.h"
+#include "db/schema/table.h"
 #include "files/sorter.h"
 
 typedef struct {

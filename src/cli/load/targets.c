@@ -1,6 +1,6 @@
 /* targets.c: the tables of a load, and which of them an item goes to. */
 #include "cli/load/plan.h"
-#include "db/tables.h"
+#include "db/tables/tables.h"
 #include "files/yaml.h"
 
 #include <strings.h>

@@ -2,8 +2,8 @@
 #include "base/json_write.h"
 #include "cli/load/plan.h"
 #include "cli/progress.h"
-#include "db/import_items.h"
-#include "db/tables.h"
+#include "db/copies/import_items.h"
+#include "db/tables/tables.h"
 #include "value/record.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 #include "support/api.h"
 
-#include "db/jobs.h"
+#include "db/core/jobs.h"
+#include "db/database.h"
 #include "store/open.h"
 
 #define START_OF_2027 (1798761600 * SECOND)

@@ -1,7 +1,8 @@
 #include "support/sample.h"
 
-#include "db/check.h"
-#include "db/jobs.h"
+#include "db/check/check.h"
+#include "db/core/jobs.h"
+#include "db/database.h"
 #include "store/open.h"
 
 #include <stdio.h>

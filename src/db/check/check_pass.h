@@ -1,0 +1,51 @@
+/* check_pass.h: one walk of a check, through one space.
+ *
+ * A pass goes on in a new transaction whenever the engine has used a fair amount of memory. Each
+ * entry is compared only with what its own transaction sees, so writes in between mislead nothing.
+ */
+#pragma once
+#include "db/core/catalog.h"
+#include "db/schema/table.h"
+
+typedef enum {
+    FAULT_MALFORMED,
+    FAULT_MISPLACED,
+    FAULT_MISSING,
+    FAULT_STRAY,
+    FAULT_DIFFERENT,
+    FAULT_TOTALS,
+    FAULT_COLLECTION,
+    FAULT_GAP,
+    FAULT_UNREADABLE,
+    FAULT_KINDS
+} Fault;
+
+/* Plain data, so that a transaction that is run again can start from a copy. */
+typedef struct {
+    Slice name; /* Of the table or the stream. */
+    Space space;
+    bool compares_totals;
+
+    Slice position; /* Where the next transaction starts, in the arena of the last one. */
+    uint32_t shard;
+    uint64_t next_record;
+    bool finished;
+
+    Tally seen;
+    uint64_t faults[FAULT_KINDS];
+} Pass;
+
+/* Each takes a pass one transaction further. One whose subject has gone is finished. */
+typedef bool PassStep(Transaction *transaction, Pass *pass);
+
+/* The space's entries are what the table's items imply. It may be the primary index's. */
+PassStep pass_over_entries;
+
+/* Each item that should have an entry in the space has one. */
+PassStep pass_over_items;
+
+/* Each shard's positions run without a gap up to its next one. */
+PassStep pass_over_stream;
+
+/* The space's keys and values read back. */
+PassStep pass_over_bytes;

@@ -1,0 +1,162 @@
+#include "db/copies/backup.h"
+
+#include "base/random.h"
+#include "db/copies/export.h"
+#include "db/copies/import.h"
+#include "db/copies/restore.h"
+#include "db/core/space.h"
+#include "db/tables/tables.h"
+
+#include <inttypes.h>
+
+/* clang-format off */
+static const Layout backup_layout = LAYOUT(Backup,
+    FIELD("id", Backup, id),
+    FIELD("name", Backup, name),
+    FIELD("created", Backup, created),
+    FIELD("expires", Backup, expires),
+    STRUCT_FIELD("table", Backup, table, &table_layout),
+    FIELD("space", Backup, space),
+    STRUCT_FIELD("source", Backup, source, &view_layout),
+    FIELD("complete", Backup, complete));
+/* clang-format on */
+
+const CatalogKind backup_entry = {.tag = 'b', .layout = &backup_layout};
+
+bool copy_id_at(Scope *scope, Time moment, Slice *id)
+{
+    return scope_format(scope, id, "%014" PRId64 "-%08" PRIx32, moment / MILLISECOND,
+                        (uint32_t)random_number());
+}
+
+bool copy_id_is_valid(Slice id)
+{
+    uint64_t milliseconds;
+    return slice_to_unsigned(slice_take_until(&id, '-'), &milliseconds) && id.length == 8;
+}
+
+static bool complete(Transaction *transaction, Backup backup)
+{
+    TRY(history_close(transaction, &backup.source));
+    backup.source = (View){0};
+    backup.complete = true;
+    return catalog_put(transaction, &backup_entry, backup.id, &backup);
+}
+
+static bool copy_some(Transaction *transaction, Job *job)
+{
+    const Backup *backup;
+    TRY(CATALOG_GET(transaction, &backup_entry, job->subject, &backup));
+    if (!backup) {
+        job->finished = true;
+        return true;
+    }
+    ViewPage page;
+    Tally added = {0};
+    TRY(view_page(transaction, &backup->source, (KeySpan){.low = job->position}, &page));
+    for (size_t i = 0; i < page.count; i++) {
+        const ViewEntry *entry = &page.entries[i];
+        TRY(store_put(transaction->store, (StoreKey){job->space, entry->key}, entry->item->bytes));
+        added.count++;
+        added.bytes += entry->item->size;
+    }
+    TRY(store_add_to_tally(transaction->store, (StoreKey){job->space, SLICE("")}, added));
+    job->position = page.next;
+    job->finished = !page.next.data;
+    return !job->finished || complete(transaction, *backup);
+}
+
+const JobKind backup_job = {.name = "backup", .step = copy_some};
+
+static bool start(Transaction *transaction, Backup *backup)
+{
+    Time now = transaction_now(transaction);
+    backup->created = now / MILLISECOND * MILLISECOND;
+    TRY(copy_id_at(transaction->scope, now, &backup->id));
+    TRY(space_create(transaction, &backup->space));
+    TRY(history_open(transaction, backup->table.name, now, &backup->source));
+    TRY(catalog_put(transaction, &backup_entry, backup->id, backup));
+    Job job = {.subject = backup->id, .space = backup->space};
+    return job_start(transaction, &backup_job, &job);
+}
+
+bool backup_create(Transaction *transaction, const Table *table, Slice name, Backup *backup)
+{
+    *backup = (Backup){.name = name, .table = *table};
+    return start(transaction, backup);
+}
+
+/* One job serves the whole workspace. A backup that is in use waits for the next hour. */
+static bool drop_expired(Transaction *transaction, Job *job)
+{
+    Time now = transaction_now(transaction);
+    Names ids;
+    TRY(catalog_list(transaction, &backup_entry, (Slice){0}, &ids));
+    job->due = INT64_MAX;
+    for (size_t i = 0; i < ids.count; i++) {
+        const Backup *backup;
+        bool in_use = false;
+        TRY(CATALOG_GET(transaction, &backup_entry, ids.names[i], &backup));
+        bool has_expired = backup->expires && backup->expires <= now;
+        TRY(!has_expired || restore_reads_backup(transaction, backup, &in_use));
+        if (has_expired && !in_use) {
+            TRY(backup_drop(transaction, backup));
+        } else if (backup->expires) {
+            job->due = MIN(job->due, in_use ? now + HOUR : backup->expires);
+        }
+    }
+    job->finished = job->due == INT64_MAX;
+    return true;
+}
+
+const JobKind backup_expiry_job = {.name = "backup-expiry", .step = drop_expired};
+
+bool backup_and_drop_table(Transaction *transaction, const Table *table)
+{
+    if (table->history.days == 0) {
+        return table_drop(transaction, table);
+    }
+    Backup backup = {.expires = transaction_now(transaction) + table->history.days * DAY,
+                     .table = *table};
+    TRY(scope_format(transaction->scope, &backup.name, "%.*s$DeletedTableBackup",
+                     SLICE_FORMAT(table->name)));
+    TRY(start(transaction, &backup) && job_start(transaction, &backup_expiry_job, &(Job){0}));
+    /* The backup has changed the table's history. */
+    return table_find(transaction, table->name, &table) && table_drop(transaction, table);
+}
+
+bool backup_look_up(Transaction *transaction, Slice table_name, Slice id, const Backup **backup)
+{
+    TRY(grant_check_table(transaction->scope, transaction->grant, table_name));
+    TRY(CATALOG_GET(transaction, &backup_entry, id, backup));
+    if (*backup && !slice_equals((*backup)->table.name, table_name)) {
+        *backup = NULL;
+    }
+    return true;
+}
+
+bool backup_totals(Transaction *transaction, const Backup *backup, Tally *totals)
+{
+    return store_get_tally(transaction->store, (StoreKey){backup->space, SLICE("")}, totals);
+}
+
+bool backup_drop(Transaction *transaction, const Backup *backup)
+{
+    return catalog_delete(transaction, &backup_entry, backup->id) &&
+           (backup->complete || history_close(transaction, &backup->source)) &&
+           space_drop(transaction, backup->space);
+}
+
+bool backups_drop_workspace(Transaction *transaction)
+{
+    Names ids;
+    TRY(restores_abandon(transaction) && exports_drop(transaction) && imports_drop(transaction));
+    TRY(catalog_list(transaction, &backup_entry, (Slice){0}, &ids));
+    for (size_t i = 0; i < ids.count; i++) {
+        const Backup *backup;
+        TRY(CATALOG_GET(transaction, &backup_entry, ids.names[i], &backup));
+        TRY(backup_drop(transaction, backup));
+    }
+    /* With nothing left, the job that was waiting finishes. */
+    return job_start(transaction, &backup_expiry_job, &(Job){0});
+}

@@ -1,0 +1,216 @@
+#include "db/copies/import.h"
+
+#include "db/copies/backup.h"
+#include "db/copies/import_files.h"
+#include "db/copies/import_items.h"
+#include "db/tables/tables.h"
+#include "files/bucket.h"
+
+#define IMPORT_MAX_COUNT 50
+
+/* clang-format off */
+static const Layout progress_layout = LAYOUT(ImportProgress,
+    BYTES_FIELD("key", ImportProgress, key),
+    FIELD("taken", ImportProgress, taken),
+    FIELD("processed", ImportProgress, processed),
+    FIELD("bytes", ImportProgress, bytes),
+    FIELD("imported", ImportProgress, imported),
+    FIELD("errors", ImportProgress, errors),
+    BYTES_FIELD("first_error", ImportProgress, first_error));
+
+static const Layout import_layout = LAYOUT(Import,
+    FIELD("bucket", Import, bucket),
+    FIELD("prefix", Import, prefix),
+    FIELD("compression", Import, compression),
+    FIELD("is_csv", Import, is_csv),
+    FIELD("delimiter", Import, delimiter),
+    LIST_FIELD("header", Import, header, header_count, &text_layout),
+    FIELD("token", Import, token),
+    FIELD("digest", Import, digest),
+    FIELD("bucket_owner", Import, bucket_owner),
+    FIELD("format_options", Import, format_options),
+    FIELD("table_parameters", Import, table_parameters),
+    FIELD("id", Import, id),
+    FIELD("table_name", Import, table_name),
+    FIELD("table_id", Import, table_id),
+    FIELD("status", Import, status),
+    FIELD("started", Import, started),
+    FIELD("ended", Import, ended),
+    STRUCT_FIELD("progress", Import, progress, &progress_layout),
+    FIELD("failure_code", Import, failure_code),
+    BYTES_FIELD("failure_message", Import, failure_message));
+/* clang-format on */
+
+const CatalogKind import_entry = {.tag = 'i', .layout = &import_layout};
+
+/* The job. Its position is the progress, so that its steps leave the catalog alone. */
+
+typedef struct {
+    const Import *import; /* NULL if it is gone. */
+    const Table *table;   /* The same. */
+} Subject;
+
+typedef struct {
+    const Job *job;
+    Subject subject;
+    ImportProgress *progress;
+    ImportBatch batch;
+    Error error;
+} Attempt;
+
+static bool find_subject(Transaction *transaction, const Job *job, Subject *subject)
+{
+    const Table *table = NULL;
+    TRY(CATALOG_GET(transaction, &import_entry, job->subject, &subject->import));
+    TRY(!subject->import || table_look_up(transaction, subject->import->table_name, &table));
+    subject->table = table && table->primary.space == job->space ? table : NULL;
+    return true;
+}
+
+static bool copy_subject(Transaction *transaction, void *context)
+{
+    Attempt *attempt = context;
+    Subject *subject = &attempt->subject;
+    TRY(find_subject(transaction, attempt->job, subject));
+    return !subject->table ||
+           ((subject->import = layout_copy(transaction->scope, &import_layout, subject->import)) &&
+            (subject->table = layout_copy(transaction->scope, &table_layout, subject->table)));
+}
+
+static bool read_files(const Task *reader, Job *job)
+{
+    Attempt *attempt;
+    TRY(job->prepared = attempt = NEW(reader->scope, Attempt, 1));
+    attempt->job = job;
+    TRY(task_run_like(reader, copy_subject, attempt));
+    TRY(attempt->progress = layout_read(reader->scope, &progress_layout, job->position));
+    const Subject *subject = &attempt->subject;
+    ImportProgress before = *attempt->progress;
+    if (subject->table && !import_read_files(reader, subject->import, subject->table,
+                                             attempt->progress, &attempt->batch)) {
+        attempt->error = reader->scope->error;
+        *attempt->progress = before;
+    }
+    if (!subject->table || attempt->error.type || attempt->batch.is_last) {
+        import_close_files(reader->database, job->subject);
+    }
+    return true;
+}
+
+/* As on AWS, a table that could not be started on goes, and one with bad items stays. */
+static bool release_table(Transaction *transaction, const Attempt *attempt, const Table *stored)
+{
+    if (attempt->error.type && attempt->progress->imported == 0) {
+        return table_drop(transaction, stored);
+    }
+    Table *table;
+    TRY(table_edit(transaction, stored->name, &table));
+    table->primary.status = STATUS_ACTIVE;
+    return table_save(transaction, table);
+}
+
+static bool end(Transaction *transaction, const Attempt *attempt, Subject subject)
+{
+    Import import = *subject.import;
+    import.ended = transaction_now(transaction);
+    import.progress = *attempt->progress;
+    if (attempt->error.type) {
+        import.failure_code = slice_of(bucket_failure_code(attempt->error.type));
+        import.failure_message = attempt->error.message;
+    } else if (import.progress.errors > 0) {
+        import.failure_code = SLICE("ItemValidationError");
+        TRY(scope_format(transaction->scope, &import.failure_message,
+                         "Some of the items failed validation checks and were not imported. "
+                         "The first is in %.*s",
+                         SLICE_FORMAT(import.progress.first_error)));
+    }
+    ImportStatus outcome = import.failure_code.data ? IMPORT_FAILED : IMPORT_COMPLETED;
+    import.status = subject.table ? outcome : IMPORT_CANCELLED;
+    return catalog_put(transaction, &import_entry, import.id, &import) &&
+           (!subject.table || release_table(transaction, attempt, subject.table));
+}
+
+static bool put_items(Transaction *transaction, Job *job)
+{
+    const Attempt *attempt = job->prepared;
+    const ImportBatch *batch = &attempt->batch;
+    Subject subject;
+    TRY(find_subject(transaction, job, &subject));
+    if (!subject.table && attempt->subject.table) {
+        return true; /* The next preparation closes the files. */
+    }
+    TRY(import_put_items(transaction, subject.table, batch->entries, batch->count));
+    job->finished = !subject.table || attempt->error.type || batch->is_last;
+    return job->finished ? !subject.import || end(transaction, attempt, subject)
+                         : layout_write(transaction->scope, &progress_layout, attempt->progress,
+                                        &job->position);
+}
+
+const JobKind import_job = {.name = "import", .step = put_items, .prepare = read_files};
+
+/* Records */
+
+bool imports_drop(Transaction *transaction)
+{
+    Names ids;
+    TRY(catalog_list(transaction, &import_entry, (Slice){0}, &ids));
+    for (size_t i = 0; i < ids.count; i++) {
+        TRY(catalog_delete(transaction, &import_entry, ids.names[i]));
+    }
+    return true;
+}
+
+static bool begin(Transaction *transaction, Table *table, Import *import)
+{
+    table->primary.status = STATUS_CREATING;
+    TRY(table_create(transaction, table));
+    import->table_name = table->name;
+    import->table_id = table->id;
+    import->started = transaction_now(transaction);
+    TRY(copy_id_at(transaction->scope, import->started, &import->id));
+    TRY(catalog_put(transaction, &import_entry, import->id, import));
+    Job job = {.subject = import->id, .space = table->primary.space, .position = SLICE("{}")};
+    return job_start(transaction, &import_job, &job);
+}
+
+bool import_start(Transaction *transaction, Table *table, Import *import)
+{
+    Scope *scope = transaction->scope;
+    const char *directory = database_options(transaction->database)->bucket_directory;
+    const Import *all;
+    size_t count;
+    size_t running = 0;
+    /* The files may be any table's export. */
+    TRY(grant_check_every_table(scope, transaction->grant));
+    TRY(bucket_check(scope, (BucketFolder){directory, import->bucket}, import->prefix));
+    TRY(CATALOG_GET_ALL(transaction, &import_entry, &all, &count));
+    for (const Import *other = all; other < all + count; other++) {
+        Time age = transaction_now(transaction) - other->started;
+        if (import->token.data && slice_equals(other->token, import->token) &&
+            age < COPY_TOKEN_LIFETIME) {
+            TRY(other->digest == import->digest ||
+                fail(scope, ERROR_IMPORT_CONFLICT,
+                     "Import conflict: Duplicate request detected with conflicting parameters"));
+            *import = *other;
+            return true;
+        }
+        running += other->status == IMPORT_IN_PROGRESS;
+        TRY(age < COPY_RECORD_LIFETIME || other->status == IMPORT_IN_PROGRESS ||
+            catalog_delete(transaction, &import_entry, other->id));
+    }
+    return running < IMPORT_MAX_COUNT
+               ? begin(transaction, table, import)
+               : fail(scope, ERROR_LIMIT_EXCEEDED,
+                      "Subscriber limit exceeded: Only %d imports can run at once",
+                      IMPORT_MAX_COUNT);
+}
+
+bool import_look_up(Transaction *transaction, Slice table_name, Slice id, const Import **import)
+{
+    TRY(grant_check_table(transaction->scope, transaction->grant, table_name));
+    TRY(CATALOG_GET(transaction, &import_entry, id, import));
+    if (*import && !slice_equals((*import)->table_name, table_name)) {
+        *import = NULL;
+    }
+    return true;
+}

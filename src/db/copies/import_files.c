@@ -1,0 +1,265 @@
+#include "db/copies/import_files.h"
+
+#include "base/hash.h"
+#include "base/log.h"
+#include "db/copies/import_items.h"
+#include "db/core/state.h"
+#include "files/bucket.h"
+#include "files/json_stream.h"
+#include "value/value_json.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define LOGGED_ERRORS 100
+
+struct ImportCursor {
+    ImportCursor *next;
+    Scope scope;
+    Slice id;
+    uint64_t place; /* Of the progress that it stands at. */
+    BucketListing listing;
+    size_t object;
+
+    /* The open object. */
+    Input input;
+    Scope header_scope;
+    Columns columns;
+    JsonStream stream;
+    int64_t line;
+};
+
+typedef struct {
+    Scope *scope;
+    BucketFolder bucket;
+    const Import *import;
+    const Table *table;
+    ImportCursor *cursor;
+    ImportProgress *progress;
+} Reading;
+
+/* A row, or a line's text. */
+typedef struct {
+    CsvRow row;
+    Slice text;
+    bool found;
+} Piece;
+
+/* Cursors */
+
+void import_close_files(Database *database, Slice id)
+{
+    for (ImportCursor **link = &database->import_cursors; *link;) {
+        ImportCursor *cursor = *link;
+        if (id.data && !slice_equals(cursor->id, id)) {
+            link = &cursor->next;
+            continue;
+        }
+        *link = cursor->next;
+        input_close(&cursor->input);
+        scope_free(&cursor->header_scope);
+        scope_free(&cursor->scope);
+        free(cursor);
+    }
+}
+
+/* Takes over the error of a scope that will not last as long. */
+static bool adopt_error(Scope *scope, const Scope *other)
+{
+    return fail(scope, other->error.type, "%.*s", SLICE_FORMAT(other->error.message));
+}
+
+static uint64_t place_of(const ImportProgress *progress)
+{
+    return hash_bytes(progress->key) + (uint64_t)progress->taken;
+}
+
+static bool find_cursor(Reading *reading, Database *database)
+{
+    const Import *import = reading->import;
+    for (ImportCursor *cursor = database->import_cursors; cursor; cursor = cursor->next) {
+        if (slice_equals(cursor->id, import->id) && cursor->place == place_of(reading->progress)) {
+            reading->cursor = cursor;
+            return true;
+        }
+    }
+    import_close_files(database, import->id);
+    ImportCursor *cursor = reading->cursor = calloc(1, sizeof *cursor);
+    TRY(cursor || out_of_memory(reading->scope));
+    cursor->next = database->import_cursors;
+    database->import_cursors = cursor;
+    TRY((scope_copy(&cursor->scope, import->id, &cursor->id) &&
+         bucket_list(&cursor->scope, reading->bucket, import->prefix, &cursor->listing)) ||
+        adopt_error(reading->scope, &cursor->scope));
+    while (cursor->object < cursor->listing.count &&
+           slice_compare(cursor->listing.objects[cursor->object].key, reading->progress->key) < 0) {
+        cursor->object++;
+    }
+    return true;
+}
+
+/* One object */
+
+static bool take_piece(Scope *scope, const Reading *reading, Piece *piece)
+{
+    ImportCursor *cursor = reading->cursor;
+    Slice delimiter = reading->import->delimiter.data ? reading->import->delimiter : SLICE(",");
+    *piece = (Piece){0};
+    bool taken = reading->import->is_csv
+                     ? csv_next_row(scope, &cursor->input, delimiter.data[0], &piece->row)
+                     : json_stream_next(scope, &cursor->stream, &cursor->input, &piece->text);
+    cursor->line = reading->import->is_csv ? piece->row.line : cursor->stream.line;
+    piece->found = piece->row.count > 0 || piece->text.data;
+    return taken;
+}
+
+static bool read_header(Scope *scope, const Reading *reading)
+{
+    const Import *import;
+    const Table *table;
+    Columns typed;
+    TRY(import = layout_copy(scope, import_entry.layout, reading->import));
+    TRY(table = layout_copy(scope, &table_layout, reading->table));
+    Piece header = {.row = {import->header, import->header_count}};
+    TRY(import->header_count > 0 || take_piece(scope, reading, &header));
+    return import_typed_columns(scope, table, &typed) &&
+           csv_columns(scope, &header.row, typed, &reading->cursor->columns);
+}
+
+static bool skip_taken(const Reading *reading)
+{
+    Scope scope = {0};
+    Piece piece = {.found = true};
+    bool skipped = true;
+    for (int64_t i = 0; skipped && piece.found && i < reading->progress->taken; i++) {
+        scope_reset(&scope);
+        skipped = take_piece(&scope, reading, &piece) || adopt_error(reading->scope, &scope);
+    }
+    scope_free(&scope);
+    return skipped;
+}
+
+static bool begin_object(const Reading *reading, int descriptor)
+{
+    ImportCursor *cursor = reading->cursor;
+    cursor->stream = (JsonStream){0};
+    cursor->line = 1;
+    scope_reset(&cursor->header_scope);
+    TRY(input_open(reading->scope, descriptor, reading->import->compression, &cursor->input));
+    TRY(!reading->import->is_csv || read_header(&cursor->header_scope, reading) ||
+        adopt_error(reading->scope, &cursor->header_scope));
+    return skip_taken(reading);
+}
+
+static void end_object(ImportCursor *cursor)
+{
+    input_close(&cursor->input);
+    cursor->object++;
+}
+
+/* Counts the scope's error against the file. Fails if the fault is not the file's. */
+static bool count_error(const Reading *reading)
+{
+    Scope *scope = reading->scope;
+    ImportProgress *progress = reading->progress;
+    TRY(scope->error.type == ERROR_VALIDATION || scope->error.type == ERROR_SERIALIZATION);
+    TRY(progress->errors > 0 ||
+        scope_format(scope, &progress->first_error, "%.*s, line %" PRId64 ": %.*s",
+                     SLICE_FORMAT(progress->key), reading->cursor->line,
+                     SLICE_FORMAT(scope->error.message)));
+    /* The message may quote an item, so it stays out of the log. */
+    if (progress->errors < LOGGED_ERRORS) {
+        log_line(LOG_WARNING, "import %s: cannot import %.*s, line %" PRId64,
+                 reading->import->id.data, SLICE_FORMAT(progress->key), reading->cursor->line);
+    }
+    progress->errors++;
+    progress->processed++;
+    return true;
+}
+
+static bool abandon_object(const Reading *reading)
+{
+    end_object(reading->cursor);
+    return count_error(reading);
+}
+
+static bool open_object(const Reading *reading)
+{
+    ImportProgress *progress = reading->progress;
+    Slice key = reading->cursor->listing.objects[reading->cursor->object].key;
+    int descriptor;
+    progress->taken = slice_equals(key, progress->key) ? progress->taken : 0;
+    TRY(scope_copy(reading->scope, key, &progress->key));
+    TRY(bucket_open(reading->scope, reading->bucket, key, &descriptor));
+    return begin_object(reading, descriptor) || abandon_object(reading);
+}
+
+static bool decode(const Reading *reading, const Piece *piece, Value *item)
+{
+    Scope *scope = reading->scope;
+    if (reading->import->is_csv) {
+        return csv_item(scope, reading->cursor->columns, &piece->row, item);
+    }
+    Json *line;
+    TRY(json_stream_parse(scope, piece->text, &line));
+    const Json *json = json_member(line, "Item");
+    return json ? item_read(scope, json, VALUE_RULES_2012, item)
+                : invalid(scope, "Expected an object with the member Item");
+}
+
+static bool read_item(const Reading *reading, Buffer *entries)
+{
+    ImportCursor *cursor = reading->cursor;
+    ImportProgress *progress = reading->progress;
+    int64_t start = cursor->input.bytes;
+    Piece piece;
+    if (!take_piece(reading->scope, reading, &piece)) {
+        return abandon_object(reading);
+    }
+    progress->bytes += cursor->input.bytes - start;
+    if (!piece.found) {
+        end_object(cursor);
+        return true;
+    }
+    Value item;
+    StoreEntry entry;
+    progress->taken++;
+    if (!decode(reading, &piece, &item) ||
+        !import_encode_item(reading->scope, reading->table, &item, &entry)) {
+        return count_error(reading);
+    }
+    progress->processed++;
+    progress->imported++;
+    BUFFER_PUSH(entries, entry);
+    return !entries->failed;
+}
+
+/* Between objects, the progress points just past the last, so that no error is counted twice. */
+static bool mark_end(const Reading *reading)
+{
+    ImportProgress *progress = reading->progress;
+    progress->taken = 0;
+    return scope_format(reading->scope, &progress->key, "%.*s\x01", SLICE_FORMAT(progress->key));
+}
+
+bool import_read_files(const Task *reader, const Import *import, const Table *table,
+                       ImportProgress *progress, ImportBatch *batch)
+{
+    BucketFolder bucket = {database_options(reader->database)->bucket_directory, import->bucket};
+    Reading reading = {reader->scope, bucket, import, table, .progress = progress};
+    TRY(find_cursor(&reading, reader->database));
+    ImportCursor *cursor = reading.cursor;
+    Buffer entries = buffer_in(reader->scope);
+    int64_t last_byte = progress->bytes + (int64_t)STEP_MAX_BYTES;
+    for (int i = 0; i < STEP_MAX_ITEMS && progress->bytes < last_byte &&
+                    cursor->object < cursor->listing.count;
+         i++) {
+        TRY(cursor->input.file ? read_item(&reading, &entries) : open_object(&reading));
+        TRY(cursor->input.file || mark_end(&reading));
+    }
+    cursor->place = place_of(progress);
+    *batch =
+        (ImportBatch){BUFFER_ELEMENTS(&entries, StoreEntry), BUFFER_COUNT(&entries, StoreEntry),
+                      .is_last = cursor->object == cursor->listing.count};
+    return true;
+}

@@ -1,0 +1,20 @@
+/* import_files.h: reading an import's files, outside any transaction.
+ *
+ * Compressed data can only be read from its start, so the database keeps each import's file open
+ * between steps. A step that finds none open at its position, as after a crash, reads up to it. */
+#pragma once
+#include "db/copies/import.h"
+
+typedef struct {
+    const StoreEntry *entries; /* For import_put_items. */
+    size_t count;
+    bool is_last;
+} ImportBatch;
+
+/* One step's worth of items from `progress`, which moves past them. A bad item or file is counted
+ * there. This fails only if the bucket cannot be read. */
+MUST_USE bool import_read_files(const Task *reader, const Import *import, const Table *table,
+                                ImportProgress *progress, ImportBatch *batch);
+
+/* Closes the files of one import, or of all if `id` is absent. */
+void import_close_files(Database *database, Slice id);

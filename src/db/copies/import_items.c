@@ -1,0 +1,50 @@
+#include "db/copies/import_items.h"
+
+#include "db/items/write.h"
+#include "db/schema/key.h"
+#include "db/tables/index.h"
+
+static void add_columns(Buffer *columns, const KeyAttribute *attributes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        Column column = {attributes[i].name, attributes[i].type};
+        BUFFER_PUSH(columns, column);
+    }
+}
+
+bool import_typed_columns(Scope *scope, const Table *table, Columns *typed)
+{
+    Buffer columns = buffer_in(scope);
+    const Index *expiry = table_first_index(table, INDEX_EXPIRY);
+    add_columns(&columns, table->primary.key.attributes, table->primary.key.count);
+    add_columns(&columns, table->definitions, table->definition_count);
+    if (expiry) {
+        add_columns(&columns, &(KeyAttribute){expiry->attribute, VALUE_NUMBER}, 1);
+    }
+    *typed = (Columns){BUFFER_ELEMENTS(&columns, Column), BUFFER_COUNT(&columns, Column)};
+    return !columns.failed;
+}
+
+bool import_encode_item(Scope *scope, const Table *table, const Value *item, StoreEntry *entry)
+{
+    Record record;
+    size_t size;
+    TRY(record_build(scope, item, &record) && key_of_item(scope, table, &record, &entry->key));
+    TRY(index_check_item(scope, table, NULL, &record) &&
+        index_limited_size(scope, table, &record, &size));
+    entry->value = record.bytes;
+    return size <= ITEM_MAX_SIZE || invalid(scope, ITEM_TOO_LARGE);
+}
+
+bool import_put_items(Transaction *transaction, const Table *table, const StoreEntry *entries,
+                      size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        Record record;
+        Change change = {table, entries[i].key, .after = &record, .cause = CAUSE_COPY};
+        TRY(record_open(transaction->scope, entries[i].value, &record));
+        TRY(item_load(transaction, table, change.key, &change.before));
+        TRY(change_apply(transaction, &change));
+    }
+    return true;
+}

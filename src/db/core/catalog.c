@@ -1,0 +1,211 @@
+#include "db/core/catalog.h"
+
+#include "base/hash.h"
+#include "db/core/state.h"
+#include "db/core/workspace.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#define BUCKET_BITS 10
+#define CACHE_MAX_BYTES (32 * MEGABYTE)
+
+typedef struct CachedEntry CachedEntry;
+struct CachedEntry {
+    CachedEntry *next;
+    Slice key;
+    const void *entry; /* NULL if there is none. */
+};
+
+struct CatalogCache {
+    CatalogCache *next; /* Another thread's. */
+    uint64_t version;
+    Scope scope;
+    CachedEntry *buckets[1 << BUCKET_BITS];
+};
+
+struct CatalogCaches {
+    pthread_key_t this_thread;
+    CatalogCache *_Atomic all;
+};
+
+CatalogCaches *catalog_caches_new(void)
+{
+    CatalogCaches *caches = calloc(1, sizeof *caches);
+    if (caches && pthread_key_create(&caches->this_thread, NULL) != 0) {
+        free(caches);
+        return NULL;
+    }
+    return caches;
+}
+
+void catalog_caches_free(CatalogCaches *caches)
+{
+    if (!caches) {
+        return;
+    }
+    for (CatalogCache *cache = caches->all, *next; cache; cache = next) {
+        next = cache->next;
+        scope_free(&cache->scope);
+        free(cache);
+    }
+    pthread_key_delete(caches->this_thread);
+    free(caches);
+}
+
+static CatalogCache *cache_of_this_thread(CatalogCaches *caches)
+{
+    CatalogCache *cache = pthread_getspecific(caches->this_thread);
+    if (cache) {
+        return cache;
+    }
+    cache = calloc(1, sizeof *cache);
+    if (!cache || pthread_setspecific(caches->this_thread, cache) != 0) {
+        free(cache);
+        return NULL;
+    }
+    cache->next = atomic_exchange(&caches->all, cache);
+    return cache;
+}
+
+bool catalog_begin(Transaction *transaction)
+{
+    uint64_t version;
+    TRY(store_schema_version(transaction->store, &version));
+    CatalogCache *cache = cache_of_this_thread(transaction->database->caches);
+    if (!cache) {
+        return out_of_memory(transaction->scope);
+    }
+    if (cache->version != version || cache->scope.arena.used > CACHE_MAX_BYTES) {
+        cache->version = version;
+        scope_reset(&cache->scope);
+        memset(cache->buckets, 0, sizeof cache->buckets);
+    }
+    transaction->catalog = cache;
+    return true;
+}
+
+/* No workspace's name holds a slash. */
+static bool key_of(Transaction *transaction, const CatalogKind *kind, Slice name, StoreKey *key)
+{
+    Buffer bytes = buffer_in(transaction->scope);
+    buffer_append(&bytes, kind->global ? SLICE("") : transaction->workspace->name);
+    buffer_append_byte(&bytes, '/');
+    buffer_append_byte(&bytes, kind->tag);
+    buffer_append(&bytes, name);
+    key->space = SCHEMA_SPACE;
+    return buffer_finish(&bytes, &key->bytes);
+}
+
+static bool load(Transaction *transaction, Scope *into, const CatalogKind *kind, StoreKey key,
+                 const void **entry)
+{
+    Slice text;
+    *entry = NULL;
+    TRY(store_get(transaction->store, key, &text));
+    if (text.data && !(*entry = layout_read(into, kind->layout, text))) {
+        return fail(transaction->scope, into->error.type, "%.*s",
+                    SLICE_FORMAT(into->error.message));
+    }
+    return true;
+}
+
+bool catalog_get(Transaction *transaction, const CatalogKind *kind, Slice name, const void **entry)
+{
+    StoreKey key;
+    TRY(key_of(transaction, kind, name, &key));
+    CatalogCache *cache = transaction->catalog;
+    if (!cache) {
+        return load(transaction, transaction->scope, kind, key, entry);
+    }
+
+    /* The version is random, so no client can choose names that share a bucket. */
+    uint64_t hash = hash_bytes(key.bytes) * (cache->version | 1);
+    CachedEntry **bucket = &cache->buckets[hash >> (64 - BUCKET_BITS)];
+    for (const CachedEntry *cached = *bucket; cached; cached = cached->next) {
+        if (slice_equals(cached->key, key.bytes)) {
+            *entry = cached->entry;
+            return true;
+        }
+    }
+
+    TRY(load(transaction, &cache->scope, kind, key, entry));
+    CachedEntry *added = NEW(&cache->scope, CachedEntry, 1);
+    if (added && scope_copy(&cache->scope, key.bytes, &added->key)) {
+        added->entry = *entry;
+        added->next = *bucket;
+        *bucket = added;
+    }
+    return true;
+}
+
+bool catalog_put(Transaction *transaction, const CatalogKind *kind, Slice name, const void *entry)
+{
+    StoreKey key;
+    Slice text;
+    transaction->catalog = NULL;
+    return key_of(transaction, kind, name, &key) &&
+           layout_write(transaction->scope, kind->layout, entry, &text) &&
+           store_put(transaction->store, key, text);
+}
+
+bool catalog_delete(Transaction *transaction, const CatalogKind *kind, Slice name)
+{
+    StoreKey key;
+    transaction->catalog = NULL;
+    return key_of(transaction, kind, name, &key) && store_delete(transaction->store, key);
+}
+
+typedef struct {
+    Buffer names;
+    size_t prefix_length;
+} Listing;
+
+static Visit list_name(void *context, StoreEntry entry)
+{
+    Listing *listing = context;
+    Slice name;
+    if (!scope_copy(listing->names.scope, slice_from(entry.key, listing->prefix_length), &name)) {
+        return VISIT_FAILED;
+    }
+    BUFFER_PUSH(&listing->names, name);
+    return listing->names.failed ? VISIT_FAILED : VISIT_NEXT;
+}
+
+bool catalog_list(Transaction *transaction, const CatalogKind *kind, Slice after, Names *names)
+{
+    /* Names are UTF-8, in which no byte is 0xFF. */
+    StoreKey low;
+    StoreKey high;
+    TRY(key_of(transaction, kind, after, &low) && key_of(transaction, kind, SLICE("\xFF"), &high));
+    StoreRange range = {.space = SCHEMA_SPACE,
+                        .low = after.data ? slice_with_nul(low.bytes) : low.bytes,
+                        .high = high.bytes};
+    Listing listing = {buffer_in(transaction->scope), low.bytes.length - after.length};
+    TRY(store_scan(transaction->store, &range, list_name, &listing));
+    *names = (Names){BUFFER_ELEMENTS(&listing.names, Slice), BUFFER_COUNT(&listing.names, Slice)};
+    return true;
+}
+
+bool catalog_get_all(Transaction *transaction, const CatalogKind *kind, void **entries,
+                     size_t *count)
+{
+    Names listed;
+    Buffer all = buffer_in(transaction->scope);
+    TRY(catalog_list(transaction, kind, (Slice){0}, &listed));
+    for (size_t i = 0; i < listed.count; i++) {
+        const void *entry;
+        TRY(catalog_get(transaction, kind, listed.names[i], &entry));
+        buffer_append(&all, (Slice){entry, entry ? kind->layout->size : 0});
+    }
+    *entries = all.data;
+    *count = all.length / kind->layout->size;
+    return !all.failed;
+}
+
+bool catalog_probe(Transaction *transaction)
+{
+    StoreRange first = {.space = SCHEMA_SPACE, .expected = 1};
+    StorePage page;
+    return store_collect(transaction->store, &first, SIZE_MAX, &page);
+}

@@ -1,0 +1,111 @@
+#include "db/core/job_runner.h"
+
+#include "db/core/jobs.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+/* How often idle jobs look for work, such as items that have expired. */
+#define POLL_INTERVAL SECOND
+
+/* After a step, jobs rest a little for each call that came during it. So a busy server keeps most
+ * of its time for clients, and one that is only asked whether the job is done does not slow it. */
+#define REST_FOR_A_CALL (MILLISECOND / 5)
+#define MOST_CALLS_COUNTED 128
+#define MOST_REST_FOR_WORK 4
+
+/* The store's write lock is not fair, so a job that never paused could starve a client's write. */
+#define SHORTEST_REST (MILLISECOND / 20)
+
+struct JobRunner {
+    Database *database;
+    pthread_t thread;
+    sem_t wakes;
+    atomic_bool stopping;
+    atomic_int calls;
+    Time next_poll;
+    Time step_began;
+};
+
+static bool pause_between_steps(void *context)
+{
+    JobRunner *runner = context;
+    Time worked = clock_monotonic() - runner->step_began;
+    Time rest = MIN(runner->calls * REST_FOR_A_CALL, MOST_REST_FOR_WORK * worked);
+    usleep((useconds_t)MAX(rest, SHORTEST_REST));
+    runner->calls = 0;
+    runner->step_began = clock_monotonic();
+    return !runner->stopping && runner->step_began < runner->next_poll;
+}
+
+static void wait_for_work(JobRunner *runner)
+{
+    struct timespec deadline = {runner->next_poll / SECOND, runner->next_poll % SECOND * 1000};
+    sem_clockwait(&runner->wakes, CLOCK_MONOTONIC, &deadline);
+    while (sem_trywait(&runner->wakes) == 0) {
+    }
+}
+
+static void *run(void *context)
+{
+    JobRunner *runner = context;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    while (!runner->stopping) {
+        runner->step_began = clock_monotonic();
+        runner->next_poll = runner->step_began + POLL_INTERVAL;
+        jobs_run(runner->database, pause_between_steps, runner);
+        wait_for_work(runner);
+    }
+    return NULL;
+}
+
+bool job_runner_start(Scope *scope, Database *database, JobRunner **runner)
+{
+    JobRunner *started = calloc(1, sizeof *started);
+    if (!started) {
+        return out_of_memory(scope);
+    }
+    started->database = database;
+    sem_init(&started->wakes, 0, 0);
+    *runner = started;
+    int error = pthread_create(&started->thread, NULL, run, started);
+    if (error) {
+        *runner = NULL;
+        free(started);
+        return fail(scope, ERROR_INTERNAL, "cannot start a thread: %s", strerror(error));
+    }
+    return true;
+}
+
+void job_runner_wake(JobRunner *runner)
+{
+    if (runner) {
+        sem_post(&runner->wakes);
+    }
+}
+
+void job_runner_note_client(JobRunner *runner)
+{
+    /* Stops at the top, so that busy threads do not pass the count's cache line about. */
+    if (runner && runner->calls < MOST_CALLS_COUNTED) {
+        runner->calls++;
+    }
+}
+
+void job_runner_stop(JobRunner *runner)
+{
+    if (runner) {
+        runner->stopping = true;
+        sem_post(&runner->wakes);
+        pthread_join(runner->thread, NULL);
+        sem_destroy(&runner->wakes);
+        free(runner);
+    }
+}

@@ -1,0 +1,55 @@
+/* jobs.h: long work, done in small transactions.
+ *
+ * A job is a record in the store. Each step is one write that does a little and rewrites that
+ * record, so a job resumes after a crash, and is safe to step from any thread or server. A job
+ * is never cancelled: its next step finds its subject gone, and finishes. */
+#pragma once
+#include "db/core/transaction.h"
+
+/* What a step should take on, so that it holds other writes up for well under a millisecond. */
+#define STEP_MAX_ITEMS 128
+#define STEP_MAX_BYTES (256 * KILOBYTE)
+
+typedef struct {
+    Slice subject;  /* A name in the catalog, usually a table's. */
+    Space space;    /* What it works on. With the kind and the workspace, this names the job. */
+    Slice position; /* Where the next step starts. */
+
+    /* Set by a step. Without any of them, the next step follows at once. */
+    Time due;  /* There is nothing to do before this data time. */
+    bool idle; /* There is nothing to do now: look again in a second. */
+    bool finished;
+
+    void *prepared; /* From the kind's `prepare`, for the step that follows. */
+} Job;
+
+typedef struct JobKind {
+    const char *name; /* Stored. */
+    bool (*step)(Transaction *transaction, Job *job);
+
+    /* May be NULL. Slow work, such as on files, that comes before each step and outside any
+     * transaction; only jobs_run steps such a job. It may be repeated, and the step is skipped if
+     * the job has moved on meanwhile. `reader` has the job's scope and workspace: to read, give a
+     * copy of it a function. */
+    bool (*prepare)(const Task *reader, Job *job);
+} JobKind;
+
+/* Takes the first step at once, which finishes most jobs on a small table. */
+MUST_USE bool job_start(Transaction *transaction, const JobKind *kind, Job *job);
+
+/* The next entries of `space` from job->position, which moves past them. */
+MUST_USE bool job_next_page(Transaction *transaction, Job *job, Space space, StorePage *page);
+
+/* Takes one step of each of the workspace's jobs that is due. `busy` says that more is due. */
+MUST_USE bool jobs_step_workspace(Transaction *transaction, bool *busy);
+
+/* Steps each of the workspace's jobs, due or not, so that those whose subject is gone finish. */
+MUST_USE bool jobs_wind_up(Transaction *transaction);
+
+/* Called between steps. Returning false ends the run. */
+typedef bool JobPause(void *context);
+
+/* Steps the jobs that exist now, in every workspace, until none has more to do or `pause` (which
+ * may be NULL) ends it. A step that fails is logged, and left for the next run.
+ * Returns whether a step started another job, which this run has not seen. */
+bool jobs_run(Database *database, JobPause *pause, void *context);

@@ -1,0 +1,19 @@
+/* options.h: how a database was opened. */
+#pragma once
+#include "base/clock.h"
+
+typedef struct Database Database;
+
+typedef struct {
+    bool enforce_throughput;
+    bool test_controls;       /* Allows workspaces and the operations that tests use. */
+    bool verifies_signatures; /* Then resource policies, which nothing evaluates, are refused. */
+    const char *bucket_directory; /* For exports and imports; NULL refuses them. */
+    bool without_jobs;            /* For tools, and for tests that step jobs themselves. */
+
+    /* The source of data time: expiry, streams, tokens, capacity. NULL means clock_real. */
+    Time (*clock)(void *context);
+    void *clock_context;
+} DatabaseOptions;
+
+const DatabaseOptions *database_options(const Database *database);

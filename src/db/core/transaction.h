@@ -1,0 +1,65 @@
+/* transaction.h: running a function against one workspace's tables, atomically.
+ *
+ * Everything else in db/ is a plain function that takes the Transaction. Whatever such a function
+ * returns, tables and records alike, is valid only until the task's function returns. As in
+ * store.h, that function may run more than once and on another thread. */
+#pragma once
+#include "db/core/options.h"
+#include "db/schema/grant.h"
+#include "store/store.h"
+
+typedef struct CatalogCache CatalogCache;
+typedef struct Charge Charge;
+typedef struct Injection Injection;
+typedef struct Workspace Workspace;
+
+typedef struct {
+    Scope *scope;
+    Database *database;
+    StoreTransaction *store;
+    const Grant *grant;
+    const char *operation; /* What the client called, or NULL in a job. */
+    const Workspace *workspace;
+    Injection *injection; /* The faults that may strike. Nearly always NULL. */
+
+    CatalogCache *catalog;   /* NULL once this transaction has changed the catalog. */
+    Charge *charges;         /* Capacity used so far. */
+    const Charge *throttled; /* What last ran out of capacity. */
+    Time now;                /* Use transaction_now. */
+    bool started_a_job;
+} Transaction;
+
+/* The workspace's data time, which stands still within a transaction. */
+Time transaction_now(Transaction *transaction);
+
+typedef struct Task Task;
+struct Task {
+    Database *database;
+    Scope *scope;
+    Slice workspace;
+    const Grant *grant;
+    const char *operation;
+    StoreMode mode;
+    StoreConsistency consistency;
+    bool (*run)(Transaction *transaction, void *context);
+    void (*done)(void *context); /* Called on another thread. The task may be freed in it. */
+    void *context;
+
+    /* Out. */
+    bool succeeded;
+    Time delay; /* For the reply, if a fault asks for that. */
+    bool loses_reply;
+
+    Injection *injection;
+    StoreTask store_task;
+    Transaction transaction;
+};
+
+/* True if the task is done already. Otherwise `done` is called when it is. */
+MUST_USE bool task_submit(Task *task);
+
+/* Waits for the task, which needs no `done`, and returns whether it succeeded. */
+MUST_USE bool task_run(Task *task);
+
+/* The same for other work, with the database, scope, workspace and mode of `model`. */
+MUST_USE bool task_run_like(const Task *model, bool (*work)(Transaction *, void *), void *context);

@@ -1,0 +1,49 @@
+#include "db/core/workspace.h"
+
+/* clang-format off */
+static const Layout workspace_layout = LAYOUT(Workspace,
+    FIELD("name", Workspace, name),
+    FIELD("clock_offset", Workspace, clock_offset),
+    FIELD("expiry_held", Workspace, expiry_held),
+    FIELD("lag", Workspace, lag),
+    FIELD("token_space", Workspace, token_space),
+    FIELD("table_count", Workspace, table_count));
+/* clang-format on */
+
+const CatalogKind workspace_entry = {.tag = 'W', .global = true, .layout = &workspace_layout};
+
+static bool adopt(Transaction *transaction, const Workspace *workspace)
+{
+    Workspace *copy;
+    TRY(copy = NEW(transaction->scope, Workspace, 1));
+    *copy = *workspace;
+    transaction->workspace = copy;
+    transaction->now = 0;
+    return true;
+}
+
+bool workspace_enter(Transaction *transaction, Slice name)
+{
+    transaction->now = 0;
+    TRY(CATALOG_GET(transaction, &workspace_entry, name, &transaction->workspace));
+    return transaction->workspace || adopt(transaction, &(Workspace){.name = name});
+}
+
+static bool check_room(Transaction *transaction)
+{
+    Names named;
+    TRY(catalog_list(transaction, &workspace_entry, SLICE(""), &named));
+    return named.count < WORKSPACE_MAX_COUNT ||
+           fail(transaction->scope, ERROR_LIMIT_EXCEEDED,
+                "There are %d workspaces already. Delete one with Stator.DeleteWorkspace.",
+                WORKSPACE_MAX_COUNT);
+}
+
+bool workspace_save(Transaction *transaction, const Workspace *changed)
+{
+    const Workspace *stored;
+    TRY(CATALOG_GET(transaction, &workspace_entry, changed->name, &stored));
+    TRY(stored || changed->name.length == 0 || check_room(transaction));
+    return catalog_put(transaction, &workspace_entry, changed->name, changed) &&
+           adopt(transaction, changed);
+}

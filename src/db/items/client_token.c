@@ -1,0 +1,68 @@
+#include "db/items/client_token.h"
+
+#include "base/hash.h"
+#include "db/core/space.h"
+#include "db/core/workspace.h"
+
+#define TOKEN_LIFETIME (10 * MINUTE)
+
+/* A token is stored as hash(4) text -> moment(8) digest(8). */
+#define WORD sizeof(uint64_t)
+
+static bool is_live(Transaction *transaction, Slice stored)
+{
+    return stored.data &&
+           (Time)big_endian_read(stored.data, WORD) + TOKEN_LIFETIME > transaction_now(transaction);
+}
+
+static bool forget_expired(Transaction *transaction, Job *job)
+{
+    if (transaction->workspace->token_space != job->space) {
+        job->finished = true;
+        return true;
+    }
+    StorePage page;
+    TRY(job_next_page(transaction, job, job->space, &page));
+    for (size_t i = 0; i < page.count; i++) {
+        TRY(is_live(transaction, page.entries[i].value) ||
+            store_delete(transaction->store, (StoreKey){job->space, page.entries[i].key}));
+    }
+    if (page.complete) {
+        job->position = (Slice){0};
+        job->due = transaction_now(transaction) + TOKEN_LIFETIME;
+    }
+    return true;
+}
+
+const JobKind token_job = {.name = "tokens", .step = forget_expired};
+
+static bool make_space(Transaction *transaction)
+{
+    Workspace workspace = *transaction->workspace;
+    return space_create(transaction, &workspace.token_space) &&
+           workspace_save(transaction, &workspace) &&
+           job_start(transaction, &token_job, &(Job){.space = workspace.token_space});
+}
+
+bool client_token_use(Transaction *transaction, const ClientToken *token, bool *repeated)
+{
+    TRY(transaction->workspace->token_space || make_space(transaction));
+    Buffer bytes = buffer_in(transaction->scope);
+    buffer_append_big_endian(&bytes, hash_bytes(token->text), STORE_LOCALITY_BYTES);
+    buffer_append(&bytes, token->text);
+    StoreKey key = {.space = transaction->workspace->token_space};
+    Slice stored;
+    TRY(buffer_finish(&bytes, &key.bytes) && store_get(transaction->store, key, &stored));
+
+    *repeated = is_live(transaction, stored);
+    if (*repeated) {
+        return big_endian_read(stored.data + WORD, WORD) == token->digest ||
+               fail(transaction->scope, ERROR_IDEMPOTENT_PARAMETER_MISMATCH,
+                    "The request uses the same client token as a previous, but non-identical "
+                    "request.");
+    }
+    Buffer value = buffer_in(transaction->scope);
+    buffer_append_big_endian(&value, (uint64_t)transaction_now(transaction), WORD);
+    buffer_append_big_endian(&value, token->digest, WORD);
+    return buffer_finish(&value, &stored) && store_put(transaction->store, key, stored);
+}

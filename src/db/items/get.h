@@ -1,0 +1,46 @@
+/* get.h: reading items by key: one, a batch, or all at one moment. */
+#pragma once
+#include "db/core/capacity.h"
+#include "expr/projection.h"
+
+typedef enum {
+    GET_ABSENT,
+    GET_FOUND,
+    GET_UNPROCESSED
+} GetOutcome;
+
+typedef struct {
+    const Table *table;
+    Slice key;                    /* From key_of_request. */
+    const Projection *projection; /* NULL for the whole item. The caller applies it. */
+    Consistency consistency;
+
+    /* Out. */
+    GetOutcome outcome;
+    Record item;
+} Get;
+
+MUST_USE bool get_item(Transaction *transaction, Get *get);
+
+typedef struct {
+    size_t returned;      /* In all, as projected. */
+    size_t per_partition; /* Read from one of table_partition_count's. */
+} BatchLimits;
+
+/* At most KEY_SET_MAX_KEYS keys, none of them twice. Keys that are throttled, that cannot be
+ * read, or whose items would pass a limit, are left unprocessed. Fails only if no key can be
+ * served. */
+MUST_USE bool get_batch(Transaction *transaction, Get *gets, size_t count, BatchLimits limits);
+
+/* The same, but all or nothing, and within the size limit of a transaction. If one get fails it,
+ * that one is left unprocessed. */
+MUST_USE bool get_transaction(Transaction *transaction, Get *gets, size_t count);
+
+/* Whether one action's error is a reason to cancel, as against a fault of the whole request. */
+bool cancels_transaction(Error error);
+
+#define TRANSACTION_MAX_ACTIONS 100
+#define TRANSACTION_MAX_SIZE (4 * MEGABYTE)
+#define TRANSACTION_TOO_LARGE "Transaction request cannot be larger than 4 MB"
+#define TRANSACTION_REPEATS "Transaction request cannot include multiple operations on one item"
+#define BATCH_REPEATS "Provided list of item keys contains duplicates"

@@ -1,0 +1,258 @@
+#include "db/items/write.h"
+
+#include "db/items/get.h"
+#include "db/schema/key.h"
+#include "db/tables/index.h"
+#include "expr/condition.h"
+
+#define UPDATE_TOO_LARGE "Item size to update has exceeded the maximum allowed size"
+
+/* Checks that need the table but not the item */
+
+static bool check_item(Scope *scope, const Table *table, Record *before, Record *item)
+{
+    size_t size;
+    TRY(index_check_item(scope, table, before, item) &&
+        index_limited_size(scope, table, item, &size));
+    return size <= ITEM_MAX_SIZE ||
+           invalid(scope, "%s", before ? UPDATE_TOO_LARGE : ITEM_TOO_LARGE);
+}
+
+/* What an action leaves, where that is known without the item; otherwise VALUE_ABSENT. */
+static ValueType result_type(const Action *action)
+{
+    if (action->kind == ACTION_REMOVE) {
+        return VALUE_ABSENT;
+    }
+    switch (action->operand->kind) {
+    case NODE_VALUE:
+        return action->operand->value->type;
+    case NODE_PLUS:
+    case NODE_MINUS:
+        return VALUE_NUMBER;
+    case NODE_LIST_APPEND:
+        return VALUE_LIST;
+    default:
+        return VALUE_ABSENT;
+    }
+}
+
+static bool check_target(Scope *scope, const Table *table, const Action *action)
+{
+    Slice name = action->path.steps[0].name;
+    if (key_attribute_named(&table->primary.key, name)) {
+        return invalid(scope,
+                       INVALID_PARAMETER
+                       "Cannot update attribute %.*s. This attribute is part of the key",
+                       SLICE_FORMAT(name));
+    }
+    ValueType type = action->path.count == 1 ? result_type(action) : VALUE_ABSENT;
+    for (size_t i = 0; type && i < table->index_count; i++) {
+        const KeyAttribute *attribute = key_attribute_named(&table->indexes[i].key, name);
+        TRY(!attribute || key_check_index_type(scope, &table->indexes[i], attribute, type));
+    }
+    return true;
+}
+
+typedef struct {
+    Scope *scope;
+    const Table *table;
+} PathCheck;
+
+static bool check_path(void *context, Path path)
+{
+    const PathCheck *check = context;
+    return key_check_path(check->scope, check->table, path);
+}
+
+static bool check_update(Scope *scope, const Table *table, const Update *update)
+{
+    const Action *end = update->actions + update->count;
+    for (const Action *action = update->actions; action < end; action++) {
+        TRY(check_target(scope, table, action));
+    }
+    PathCheck check = {scope, table};
+    size_t size = 0;
+    for (const Action *action = update->actions; action < end; action++) {
+        TRY(key_check_path(scope, table, action->path));
+        TRY(!action->operand || node_each_path(action->operand, check_path, &check));
+        if (action->kind == ACTION_SET && action->operand->kind == NODE_VALUE) {
+            size += action->path.steps[0].name.length + value_size(action->operand->value);
+        }
+        if (size > ITEM_MAX_SIZE) {
+            return invalid(scope, UPDATE_TOO_LARGE);
+        }
+    }
+    return true;
+}
+
+static bool prepare(Scope *scope, Write *write)
+{
+    write->stored_key = (Slice){0};
+    write->before = NULL;
+    write->after = NULL;
+    write->error = (Error){0};
+    if (write->kind == WRITE_PUT) {
+        return key_of_item(scope, write->table, &write->item, &write->stored_key) &&
+               check_item(scope, write->table, NULL, &write->item);
+    }
+    return key_of_request(scope, write->table, &write->key, &write->stored_key) &&
+           (!write->update || check_update(scope, write->table, write->update));
+}
+
+/* Writing */
+
+/* With AttributeUpdates, deleting from a missing item does not create it. */
+static bool only_deletes(const Update *update)
+{
+    TRY(update && update->from_attribute_updates && update->count > 0);
+    for (size_t i = 0; i < update->count; i++) {
+        TRY(update->actions[i].kind == ACTION_REMOVE || update->actions[i].kind == ACTION_DELETE);
+    }
+    return true;
+}
+
+static bool make_updated(Scope *scope, Write *write)
+{
+    Record *base = write->before;
+    if (!base && only_deletes(write->update)) {
+        return true;
+    }
+    TRY(base || ((base = NEW(scope, Record, 1)) && record_build(scope, &write->key, base)));
+    if (!write->update) {
+        write->after = base;
+        return true;
+    }
+    return (write->after = NEW(scope, Record, 1)) &&
+           update_apply(scope, write->update, base, write->after) &&
+           check_item(scope, write->table, base, write->after);
+}
+
+static bool perform(Transaction *transaction, Write *write, Cause cause)
+{
+    Scope *scope = transaction->scope;
+    TRY(item_load(transaction, write->table, write->stored_key, &write->before));
+    Change change = {write->table, write->stored_key, write->before, .cause = cause};
+
+    bool holds = true;
+    TRY(!write->condition || condition_holds(scope, write->condition, write->before, &holds));
+    if (!holds) {
+        return change_charge_row(transaction, &change) &&
+               fail(scope, ERROR_CONDITION_FAILED, "The conditional request failed");
+    }
+    if (write->kind == WRITE_UPDATE) {
+        TRY(make_updated(scope, write));
+    } else if (write->kind != WRITE_DELETE) {
+        write->after = write->kind == WRITE_PUT ? &write->item : write->before;
+    }
+    change.after = write->after;
+    return change_apply(transaction, &change);
+}
+
+static bool admit(Transaction *transaction, const Write *write)
+{
+    return capacity_admit_write(transaction, write->table, write->stored_key);
+}
+
+bool write_item(Transaction *transaction, Write *write)
+{
+    return prepare(transaction->scope, write) && admit(transaction, write) &&
+           perform(transaction, write, CAUSE_CLIENT);
+}
+
+static bool check_distinct(Scope *scope, const Write *writes, size_t count, const char *if_repeated)
+{
+    KeySet seen = {0};
+    for (size_t i = 0; i < count; i++) {
+        StoreKey key = {writes[i].table->primary.space, writes[i].stored_key};
+        if (key.bytes.data && !key_set_add(&seen, key)) {
+            return invalid(scope, "%s", if_repeated);
+        }
+    }
+    return true;
+}
+
+/* A batch says no more of a bad key than that it does not match. */
+static bool prepare_in_batch(Scope *scope, Write *write)
+{
+    if (write->kind == WRITE_PUT) {
+        const KeySchema *schema = &write->table->primary.key;
+        KeyValues key;
+        TRY(key_values_of_item(scope, schema, &write->item, &key));
+        for (size_t i = 0; i < schema->count; i++) {
+            if (!key.values[i] || key.values[i]->type != schema->attributes[i].type) {
+                return invalid(scope, KEY_MISMATCH);
+            }
+        }
+    }
+    return prepare(scope, write);
+}
+
+bool write_batch(Transaction *transaction, Write *writes, size_t count)
+{
+    Scope *scope = transaction->scope;
+    for (size_t i = 0; i < count; i++) {
+        TRY(prepare_in_batch(scope, &writes[i]));
+    }
+    TRY(check_distinct(scope, writes, count, BATCH_REPEATS));
+    size_t applied = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (admit(transaction, &writes[i])) {
+            TRY(perform(transaction, &writes[i], CAUSE_CLIENT));
+            applied++;
+        } else {
+            writes[i].error = scope->error;
+        }
+    }
+    return applied > 0;
+}
+
+/* Transactions */
+
+/* Keeps the scope's error as the write's reason to cancel. False if it must end the request. */
+static bool keep_as_reason(const Scope *scope, Write *write)
+{
+    write->error = scope->error;
+    return cancels_transaction(scope->error);
+}
+
+static bool replay(Transaction *transaction, Write *writes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        Get get = {writes[i].table, writes[i].stored_key, .consistency = READ_TRANSACTIONAL};
+        TRY(!get.key.data || get_item(transaction, &get));
+    }
+    return true;
+}
+
+bool write_transaction(Transaction *transaction, Write *writes, size_t count,
+                       const ClientToken *token)
+{
+    Scope *scope = transaction->scope;
+    for (size_t i = 0; i < count; i++) {
+        TRY(prepare(scope, &writes[i]) || keep_as_reason(scope, &writes[i]));
+    }
+    TRY(check_distinct(scope, writes, count, TRANSACTION_REPEATS));
+    bool repeated = false;
+    TRY(!token || client_token_use(transaction, token, &repeated));
+    if (repeated) {
+        return replay(transaction, writes, count);
+    }
+
+    /* The items differ, so no write sees another's effect, and a failure undoes them all. */
+    bool cancelled = false;
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        Write *write = &writes[i];
+        if (!write->error.type &&
+            !(admit(transaction, write) && perform(transaction, write, CAUSE_TRANSACTION))) {
+            TRY(keep_as_reason(scope, write));
+        }
+        cancelled |= write->error.type != ERROR_NONE;
+        size += write->kind == WRITE_UPDATE && write->after ? write->after->size : write->item.size;
+        if (size > TRANSACTION_MAX_SIZE) {
+            return invalid(scope, TRANSACTION_TOO_LARGE);
+        }
+    }
+    return !cancelled || fail(scope, ERROR_TRANSACTION_CANCELED, "Transaction cancelled");
+}

@@ -1,0 +1,40 @@
+/* write.h: conditional puts, updates and deletes: one, a batch, or all together. */
+#pragma once
+#include "db/items/client_token.h"
+#include "db/tables/change.h"
+#include "expr/update.h"
+
+typedef enum {
+    WRITE_PUT,
+    WRITE_UPDATE,
+    WRITE_DELETE,
+    WRITE_CHECK /* Only the condition. */
+} WriteKind;
+
+typedef struct {
+    WriteKind kind;
+    const Table *table;
+    Record item;           /* For a put. */
+    Value key;             /* For the others: a map of the key's attributes. */
+    const Update *update;  /* NULL only makes sure that the item exists. */
+    const Node *condition; /* May be NULL. */
+
+    /* Out. `before` is set even if the condition fails. */
+    Slice stored_key;
+    Record *before; /* NULL if there was no item. */
+    Record *after;  /* NULL if there is none now. */
+    Error error;    /* In a batch, why it is unprocessed; in a transaction, why it cancelled. */
+} Write;
+
+#define ITEM_TOO_LARGE "Item size has exceeded the maximum allowed size"
+
+MUST_USE bool write_item(Transaction *transaction, Write *write);
+
+/* At most KEY_SET_MAX_KEYS writes, to different items. One that is throttled is left out, with
+ * its error set. Fails if all are, or if any is invalid. */
+MUST_USE bool write_batch(Transaction *transaction, Write *writes, size_t count);
+
+/* The same, but all or nothing: ERROR_TRANSACTION_CANCELED, with each write's own error set.
+ * If the token (which may be NULL) shows that the request was applied before, it is only read. */
+MUST_USE bool write_transaction(Transaction *transaction, Write *writes, size_t count,
+                                const ClientToken *token);

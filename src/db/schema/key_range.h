@@ -1,0 +1,18 @@
+/* key_range.h: from a Query's conditions or a Scan's segment to a range of stored keys. */
+#pragma once
+#include "db/schema/key.h"
+#include "expr/key_condition.h"
+
+bool is_key_comparison(NodeKind comparison);
+
+MUST_USE bool key_range_of_conditions(Scope *scope, const Index *index,
+                                      const KeyConditions *conditions, StoreRange *range);
+
+/* Segment `segment` of `total`, which is at least 1. */
+MUST_USE bool key_range_of_segment(Scope *scope, const Index *index, uint32_t segment,
+                                   uint32_t total, StoreRange *range);
+
+bool key_range_holds(const StoreRange *range, Slice key);
+
+/* Leaves what comes after `key`, which is followed by a NUL, in the range's direction. */
+void key_range_resume(StoreRange *range, Slice key);

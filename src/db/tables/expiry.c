@@ -1,0 +1,91 @@
+#include "db/tables/expiry.h"
+
+#include "db/core/workspace.h"
+#include "db/tables/change.h"
+#include "db/tables/tables.h"
+
+#define SECONDS_BYTES 8
+
+/* AWS takes a time further back than this for a mistake, and keeps the item. */
+#define OLDEST_EXPIRY ((5 * 365 + 1) * DAY)
+
+/* An expiry deletes as much as a put writes, so a step takes fewer than other jobs'. */
+#define EXPIRIES_IN_A_STEP (STEP_MAX_ITEMS / 2)
+
+bool expiry_entry(Scope *scope, const Index *index, Slice item_key, Record *item, IndexEntry *entry)
+{
+    const Value *value;
+    TRY(record_get(scope, item, index->attribute, &value));
+    if (!value || value->type != VALUE_NUMBER) {
+        return true;
+    }
+    Slice fraction = value->bytes;
+    uint64_t seconds;
+    if (!slice_to_unsigned(slice_take_until(&fraction, '.'), &seconds) || seconds > INT64_MAX) {
+        return true;
+    }
+    Buffer key = buffer_in(scope);
+    buffer_append_big_endian(&key, seconds + (fraction.length > 0), SECONDS_BYTES);
+    buffer_append(&key, item_key);
+    entry->value = SLICE("");
+    return buffer_finish(&key, &entry->key);
+}
+
+static bool encode_moment(Scope *scope, Time moment, Slice *bytes)
+{
+    Buffer out = buffer_in(scope);
+    buffer_append_big_endian(&out, (uint64_t)MAX(moment, 0) / SECOND, SECONDS_BYTES);
+    return buffer_finish(&out, bytes);
+}
+
+/* Stops early, with *size past the step's bound, if the items are large. */
+static bool expire(Transaction *transaction, const Table *table, const StorePage *due, size_t *size)
+{
+    for (size_t i = 0; i < due->count && *size <= STEP_MAX_BYTES; i++) {
+        Change change = {table, slice_from(due->entries[i].key, SECONDS_BYTES),
+                         .cause = CAUSE_EXPIRY};
+        TRY(item_load(transaction, table, change.key, &change.before));
+        if (!change.before) {
+            return fail(transaction->scope, ERROR_DAMAGED, "An expiry entry has no item");
+        }
+        *size += change.before->size;
+        TRY(change_apply(transaction, &change));
+    }
+    return true;
+}
+
+/* The job's position is the oldest time that counts. It moves by whole days, so that an idle job
+ * writes nothing, and only after a sweep, so that no jump of the clock skips an item. */
+static bool sweep(Transaction *transaction, Job *job)
+{
+    const Table *table;
+    TRY(table_look_up(transaction, job->subject, &table));
+    job->finished = !table || !table_index_in(table, job->space);
+    job->idle = transaction->workspace->expiry_held;
+    Time now = transaction_now(transaction);
+    Slice oldest;
+    TRY(encode_moment(transaction->scope, now / DAY * DAY - OLDEST_EXPIRY, &oldest));
+    job->position = job->position.data ? job->position : oldest;
+    if (job->finished || job->idle) {
+        return true;
+    }
+
+    StoreRange range = {job->space, job->position, .expected = EXPIRIES_IN_A_STEP};
+    StorePage due;
+    size_t size = 0;
+    TRY(encode_moment(transaction->scope, now + SECOND, &range.high));
+    TRY(store_collect(transaction->store, &range, SIZE_MAX, &due) &&
+        expire(transaction, table, &due, &size));
+    job->idle = due.complete && size <= STEP_MAX_BYTES &&
+                table_index_in(table, job->space)->status == STATUS_ACTIVE;
+    job->position = job->idle ? oldest : job->position;
+    return true;
+}
+
+const JobKind expiry_job = {.name = "expiry", .step = sweep};
+
+bool expiry_start(Transaction *transaction, const Table *table, const Index *index)
+{
+    Job job = {.subject = table->name, .space = index->space};
+    return job_start(transaction, &expiry_job, &job);
+}

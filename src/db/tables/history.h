@@ -1,0 +1,40 @@
+/* history.h: keeping a table's past, for recovery, for copies and for lagging reads.
+ *
+ * While any of those needs it, each write logs the image that it replaces (history_log.h). The
+ * table at an earlier moment is then its present items, corrected by that log (history_view.h).
+ *
+ * An open view never changes. The log is not trimmed while one is open, and if the table is
+ * dropped, its items and its log stay until the last view is closed. */
+#pragma once
+#include "db/core/jobs.h"
+#include "db/schema/table.h"
+#include "db/tables/history_view.h"
+
+#define RECOVERY_MAX_DAYS 35
+
+/* Sets how far back point-in-time recovery reaches. Zero turns it off. */
+MUST_USE bool history_set_recovery(Transaction *transaction, Slice table_name, int64_t days);
+
+/* Where recovery starts. It must be on. */
+Time history_earliest(Transaction *transaction, const Table *table);
+
+/* From now on, keeps at least the last `duration` for history_item. Zero lets go. */
+MUST_USE bool history_keep(Transaction *transaction, Slice table_name, Time duration);
+
+/* For use within one transaction, which needs no opening. */
+View history_view(const Table *table, Time moment);
+
+/* The item after every write up to `moment`, or NULL if there was none. A moment from before the
+ * log began gives the item as it was then. Opens no view, so it works in a read. */
+MUST_USE bool history_item(Transaction *transaction, const Table *table, Slice key, Time moment,
+                           Record **item);
+
+/* Fixes the table as it was at `moment`: the present, or one that recovery reaches. Whoever opens
+ * a view stores it, and closes it exactly once. */
+MUST_USE bool history_open(Transaction *transaction, Slice table_name, Time moment, View *view);
+MUST_USE bool history_close(Transaction *transaction, const View *view);
+
+/* Lets go of the items and the log of a table that has left the catalog. */
+MUST_USE bool history_drop_table(Transaction *transaction, const Table *table);
+
+extern const JobKind history_job;
