@@ -19,6 +19,7 @@ LAYERS = [
     "db/tables",
     "db/items",
     "db/copies",
+    "db/workspaces",
     "db/check",
     "db",
     "api",

@@ -1,9 +1,10 @@
 #include "db/database.h"
 
+#include "db/check/policies.h"
 #include "db/copies/backup.h"
-#include "db/copies/export.h"
-#include "db/copies/import.h"
-#include "db/copies/import_files.h"
+#include "db/copies/export/export.h"
+#include "db/copies/import/import.h"
+#include "db/copies/import/import_files.h"
 #include "db/copies/restore.h"
 #include "db/core/catalog.h"
 #include "db/core/faults.h"
@@ -14,9 +15,8 @@
 #include "db/items/client_token.h"
 #include "db/tables/backfill.h"
 #include "db/tables/expiry.h"
-#include "db/tables/history.h"
-#include "db/tables/policy.h"
-#include "db/tables/stream.h"
+#include "db/tables/history/history.h"
+#include "db/tables/streams/stream.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -88,7 +88,7 @@ static bool start(Scope *scope, Database *database)
         return out_of_memory(scope);
     }
     TRY(agree_on_format(scope, database));
-    Task check = {.database = database, .scope = scope, .run = policy_check_none_stored};
+    Task check = {.database = database, .scope = scope, .run = check_no_policies};
     TRY(!database->options.verifies_signatures || task_run(&check));
     return database->options.without_jobs || job_runner_start(scope, database, &database->jobs);
 }

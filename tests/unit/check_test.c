@@ -1,6 +1,6 @@
 /* `stator check` on stores that were damaged beneath the database, with good checksums. */
 #include "db/core/workspace.h"
-#include "db/tables/stream.h"
+#include "db/tables/streams/stream.h"
 #include "db/tables/tables.h"
 #include "store/engine.h"
 #include "support/sample.h"

@@ -1,7 +1,7 @@
 /* Backups, restores and exports against a model, with the clock and each job step in hand. */
-#include "db/copies/backup.h"
 #include "db/database.h"
 #include "db/schema/key.h"
+#include "db/tables/history/history.h"
 #include "db/tables/tables.h"
 #include "files/bucket.h"
 #include "support/api.h"
@@ -71,7 +71,8 @@ static World *world_open(Scope *scope, uint64_t seed)
     assert_non_null(world);
     *world = (World){.seed = seed, .directory = "/tmp/stator-history-XXXXXX"};
     assert_non_null(mkdtemp(world->directory));
-    world->fixture = fixture_open(scope, &(DatabaseOptions){.bucket_directory = "/tmp"});
+    world->fixture =
+        fixture_open(scope, &(DatabaseOptions){.test_controls = true, .bucket_directory = "/tmp"});
     create_source(world);
     return world;
 }
@@ -552,18 +553,6 @@ TEST(a_token_lasts_eight_hours_and_a_record_ninety_days)
 
 /* Workspaces */
 
-static bool drop_everything(Transaction *transaction, void *context)
-{
-    (void)context;
-    Names names;
-    TRY(table_list(transaction, (Slice){0}, &names));
-    for (size_t i = 0; i < names.count; i++) {
-        const Table *table;
-        TRY(table_find(transaction, names.names[i], &table) && table_drop(transaction, table));
-    }
-    return backups_drop_workspace(transaction);
-}
-
 TEST(emptying_a_workspace_in_the_middle_of_copies_leaves_nothing)
 {
     World *world = world_open(scope, 23);
@@ -575,7 +564,7 @@ TEST(emptying_a_workspace_in_the_middle_of_copies_leaves_nothing)
     assert_int_equal(restore_to(world, world->fixture->now).status, 200);
     assert_int_equal(export_with(world, "").status, 200);
 
-    run(world, STORE_WRITE, drop_everything, NULL);
+    must_call(world->fixture, "Stator.Reset", "{}");
     expect_spaces(world, 0);
     assert_int_equal(count_exports(world), 0);
     const Json *listed = must_call(world->fixture, "ListBackups", "{\"BackupType\":\"ALL\"}");

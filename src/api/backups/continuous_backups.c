@@ -2,7 +2,7 @@
 #include "api/backups/source.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/tables/history.h"
+#include "db/tables/history/history.h"
 
 /* clang-format off */
 static const Shape days_shape = {SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(RECOVERY_MAX_DAYS)};

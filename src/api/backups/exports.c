@@ -4,7 +4,8 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "base/hash.h"
-#include "db/copies/export_files.h"
+#include "db/copies/copy.h"
+#include "db/copies/export/export_files.h"
 #include "db/tables/tables.h"
 
 #define MAX_LISTED 25

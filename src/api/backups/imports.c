@@ -7,7 +7,7 @@
 #include "api/tables/settings.h"
 #include "api/tables/vector_definition.h"
 #include "base/hash.h"
-#include "db/copies/import.h"
+#include "db/copies/import/import.h"
 
 #include <nettle/base16.h>
 

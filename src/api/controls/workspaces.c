@@ -2,8 +2,9 @@
 #include "api/controls/controls.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/copies/snapshot.h"
 #include "db/core/workspace.h"
+#include "db/workspaces/reset.h"
+#include "db/workspaces/snapshot.h"
 
 /* clang-format off */
 static const Shape label_shape = {

@@ -5,6 +5,7 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "db/schema/key.h"
+#include "db/schema/key_set.h"
 
 #define BATCH_MAX_STATEMENTS 25
 

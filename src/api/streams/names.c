@@ -1,5 +1,6 @@
 #include "api/streams/names.h"
 #include "base/hash.h"
+#include "db/tables/streams/shard.h"
 
 #include <inttypes.h>
 #include <stdio.h>

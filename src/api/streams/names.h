@@ -1,7 +1,7 @@
 /* names.h: how streams, shards and records are named on the wire. */
 #pragma once
 #include "api/arn.h"
-#include "db/tables/stream.h"
+#include "db/tables/streams/stream.h"
 
 extern const Shape stream_arn_shape;
 extern const Shape shard_id_shape;

@@ -3,6 +3,7 @@
 #include "api/shapes.h"
 #include "api/streams/names.h"
 #include "api/tables/settings.h"
+#include "db/tables/streams/shard.h"
 
 #include <inttypes.h>
 

@@ -5,6 +5,7 @@
 #include "api/streams/names.h"
 #include "api/tables/description.h"
 #include "api/tables/settings.h"
+#include "db/tables/streams/shard.h"
 #include "db/tables/tables.h"
 
 #define MAX_LISTED 100

@@ -1,7 +1,7 @@
 /* items.c: reading and checking every item of a load. */
 #include "cli/load/plan.h"
 #include "cli/progress.h"
-#include "db/copies/import_items.h"
+#include "db/copies/import/import_items.h"
 #include "files/json_items.h"
 #include "value/value_json.h"
 

@@ -2,7 +2,7 @@
 #include "base/json_write.h"
 #include "cli/load/plan.h"
 #include "cli/progress.h"
-#include "db/copies/import_items.h"
+#include "db/copies/import/import_items.h"
 #include "db/tables/tables.h"
 #include "value/record.h"
 

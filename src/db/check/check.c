@@ -3,7 +3,7 @@
 
 #include "db/check/check_pass.h"
 #include "db/core/workspace.h"
-#include "db/tables/stream.h"
+#include "db/tables/streams/stream.h"
 #include "db/tables/tables.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "db/schema/key.h"
 #include "db/tables/index.h"
-#include "db/tables/stream.h"
+#include "db/tables/streams/shard.h"
 #include "db/tables/tables.h"
 
 /* Reading from LMDB takes no memory, so there a pass over an index is one transaction. */

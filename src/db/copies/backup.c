@@ -1,13 +1,9 @@
 #include "db/copies/backup.h"
 
-#include "base/random.h"
-#include "db/copies/export.h"
-#include "db/copies/import.h"
+#include "db/copies/copy.h"
 #include "db/copies/restore.h"
 #include "db/core/space.h"
 #include "db/tables/tables.h"
-
-#include <inttypes.h>
 
 /* clang-format off */
 static const Layout backup_layout = LAYOUT(Backup,
@@ -22,18 +18,6 @@ static const Layout backup_layout = LAYOUT(Backup,
 /* clang-format on */
 
 const CatalogKind backup_entry = {.tag = 'b', .layout = &backup_layout};
-
-bool copy_id_at(Scope *scope, Time moment, Slice *id)
-{
-    return scope_format(scope, id, "%014" PRId64 "-%08" PRIx32, moment / MILLISECOND,
-                        (uint32_t)random_number());
-}
-
-bool copy_id_is_valid(Slice id)
-{
-    uint64_t milliseconds;
-    return slice_to_unsigned(slice_take_until(&id, '-'), &milliseconds) && id.length == 8;
-}
 
 static bool complete(Transaction *transaction, Backup backup)
 {
@@ -147,15 +131,13 @@ bool backup_drop(Transaction *transaction, const Backup *backup)
            space_drop(transaction, backup->space);
 }
 
-bool backups_drop_workspace(Transaction *transaction)
+bool backups_drop(Transaction *transaction)
 {
-    Names ids;
-    TRY(restores_abandon(transaction) && exports_drop(transaction) && imports_drop(transaction));
-    TRY(catalog_list(transaction, &backup_entry, (Slice){0}, &ids));
-    for (size_t i = 0; i < ids.count; i++) {
-        const Backup *backup;
-        TRY(CATALOG_GET(transaction, &backup_entry, ids.names[i], &backup));
-        TRY(backup_drop(transaction, backup));
+    const Backup *all;
+    size_t count;
+    TRY(CATALOG_GET_ALL(transaction, &backup_entry, &all, &count));
+    for (size_t i = 0; i < count; i++) {
+        TRY(backup_drop(transaction, &all[i]));
     }
     /* With nothing left, the job that was waiting finishes. */
     return job_start(transaction, &backup_expiry_job, &(Job){0});

@@ -1,7 +1,7 @@
 /* backup.h: on-demand backups: a table's definition, and a copy of its items in a space. */
 #pragma once
 #include "db/core/catalog.h"
-#include "db/tables/history.h"
+#include "db/tables/history/history.h"
 
 typedef struct {
     Slice id;
@@ -15,14 +15,6 @@ typedef struct {
 } Backup;
 
 extern const CatalogKind backup_entry;
-
-/* Of an export's or an import's ClientToken, and of its record. */
-#define COPY_TOKEN_LIFETIME (8 * HOUR)
-#define COPY_RECORD_LIFETIME (90 * DAY)
-
-/* The id of a backup or an export that starts at `moment`. Ids sort by time. */
-MUST_USE bool copy_id_at(Scope *scope, Time moment, Slice *id);
-bool copy_id_is_valid(Slice id);
 
 /* Gives the backup as it was before any item was copied. */
 MUST_USE bool backup_create(Transaction *transaction, const Table *table, Slice name,
@@ -42,9 +34,8 @@ MUST_USE bool backup_totals(Transaction *transaction, const Backup *backup, Tall
 /* That no restore reads from it is the caller's to check. */
 MUST_USE bool backup_drop(Transaction *transaction, const Backup *backup);
 
-/* Drops all of the workspace's backups and its records of exports and imports, and abandons its
- * restores, whose tables the caller drops. Exported files stay. */
-MUST_USE bool backups_drop_workspace(Transaction *transaction);
+/* All of the workspace's, whatever reads them. */
+MUST_USE bool backups_drop(Transaction *transaction);
 
 extern const JobKind backup_job;
 extern const JobKind backup_expiry_job;

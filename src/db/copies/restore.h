@@ -14,7 +14,7 @@ MUST_USE bool restore_to_moment(Transaction *transaction, const Table *source, T
 
 MUST_USE bool restore_reads_backup(Transaction *transaction, const Backup *backup, bool *reads);
 
-/* For backups_drop_workspace. */
+/* Ends all of the workspace's. Their tables are the caller's to drop. */
 MUST_USE bool restores_abandon(Transaction *transaction);
 
 extern const JobKind restore_job;

@@ -2,6 +2,7 @@
 
 #include "db/items/lag.h"
 #include "db/schema/key.h"
+#include "db/schema/key_set.h"
 
 /* Stored JSON can be 45 times an item's size, so a reply needs a bound of its own. */
 #define BATCH_MAX_JSON (64 * MEGABYTE)

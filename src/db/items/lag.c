@@ -2,7 +2,7 @@
 
 #include "db/core/workspace.h"
 #include "db/schema/key_range.h"
-#include "db/tables/history.h"
+#include "db/tables/history/history.h"
 #include "db/tables/index.h"
 #include "db/tables/tables.h"
 

@@ -2,6 +2,7 @@
 
 #include "db/items/get.h"
 #include "db/schema/key.h"
+#include "db/schema/key_set.h"
 #include "db/tables/index.h"
 #include "expr/condition.h"
 

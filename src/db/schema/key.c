@@ -1,9 +1,5 @@
 #include "db/schema/key.h"
 
-#include "base/hash.h"
-
-#include <assert.h>
-
 const char *key_type_word(ValueType type)
 {
     return type == VALUE_BINARY ? "binary" : "string";
@@ -136,17 +132,4 @@ bool key_check_path(Scope *scope, const Table *table, Path path)
                             "Key attributes must be scalars; list random access '[]' and map "
                             "lookup '.' are not allowed: %s: %.*s",
                             role, SLICE_FORMAT(name));
-}
-
-bool key_set_add(KeySet *set, StoreKey key)
-{
-    assert(set->count < KEY_SET_MAX_KEYS);
-    uint8_t slot = (uint8_t)hash_bytes(key.bytes);
-    for (; set->slots[slot]; slot++) {
-        const StoreKey *held = &set->keys[set->slots[slot] - 1];
-        TRY(held->space != key.space || !slice_equals(held->bytes, key.bytes));
-    }
-    set->keys[set->count++] = key;
-    set->slots[slot] = (uint8_t)set->count;
-    return true;
 }

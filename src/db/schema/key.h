@@ -38,14 +38,3 @@ MUST_USE bool key_check_path(Scope *scope, const Table *table, Path path);
 
 /* "string" or "binary", as errors about empty values name them. */
 const char *key_type_word(ValueType type);
-
-/* Finds a key that occurs twice in one request. A zeroed KeySet is empty. */
-#define KEY_SET_MAX_KEYS 100
-typedef struct {
-    size_t count;
-    uint8_t slots[256]; /* Positions in `keys`, from 1. */
-    StoreKey keys[KEY_SET_MAX_KEYS];
-} KeySet;
-
-/* False if the set holds it already. */
-MUST_USE bool key_set_add(KeySet *set, StoreKey key);

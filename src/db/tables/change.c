@@ -3,9 +3,9 @@
 #include "base/hash.h"
 #include "db/core/capacity.h"
 #include "db/schema/key_encoding.h"
-#include "db/tables/history_log.h"
+#include "db/tables/history/history_log.h"
 #include "db/tables/index.h"
-#include "db/tables/stream.h"
+#include "db/tables/streams/shard.h"
 #include "db/tables/vector.h"
 
 #define COLLECTION_MAX_SIZE ((int64_t)10 << 30)

@@ -6,8 +6,8 @@
 #include "db/core/workspace.h"
 #include "db/tables/backfill.h"
 #include "db/tables/expiry.h"
-#include "db/tables/history.h"
-#include "db/tables/stream.h"
+#include "db/tables/history/history.h"
+#include "db/tables/streams/stream.h"
 
 const CatalogKind table_entry = {.tag = 't', .layout = &table_layout};
 

@@ -1,4 +1,4 @@
-#include "db/copies/export_filter.h"
+#include "db/copies/export/export_filter.h"
 
 #include "db/schema/key_range.h"
 #include "expr/parse.h"

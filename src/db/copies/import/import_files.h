@@ -3,7 +3,7 @@
  * Compressed data can only be read from its start, so the database keeps each import's file open
  * between steps. A step that finds none open at its position, as after a crash, reads up to it. */
 #pragma once
-#include "db/copies/import.h"
+#include "db/copies/import/import.h"
 
 typedef struct {
     const StoreEntry *entries; /* For import_put_items. */

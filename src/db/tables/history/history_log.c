@@ -1,4 +1,4 @@
-#include "db/tables/history_log.h"
+#include "db/tables/history/history_log.h"
 
 #define WORD sizeof(uint64_t)
 

@@ -1,8 +1,8 @@
-#include "db/copies/import.h"
+#include "db/copies/import/import.h"
 
-#include "db/copies/backup.h"
-#include "db/copies/import_files.h"
-#include "db/copies/import_items.h"
+#include "db/copies/copy.h"
+#include "db/copies/import/import_files.h"
+#include "db/copies/import/import_items.h"
 #include "db/tables/tables.h"
 #include "files/bucket.h"
 

@@ -1,8 +1,8 @@
-#include "db/copies/import_files.h"
+#include "db/copies/import/import_files.h"
 
 #include "base/hash.h"
 #include "base/log.h"
-#include "db/copies/import_items.h"
+#include "db/copies/import/import_items.h"
 #include "db/core/state.h"
 #include "files/bucket.h"
 #include "files/json_stream.h"

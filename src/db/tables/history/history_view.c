@@ -1,7 +1,7 @@
-#include "db/tables/history_view.h"
+#include "db/tables/history/history_view.h"
 
 #include "db/core/jobs.h"
-#include "db/tables/history_log.h"
+#include "db/tables/history/history_log.h"
 
 /* clang-format off */
 const Layout view_layout = LAYOUT(View,

@@ -1,6 +1,6 @@
 /* export_filter.h: which items an export holds, and how much of each. */
 #pragma once
-#include "db/copies/export.h"
+#include "db/copies/export/export.h"
 #include "expr/projection.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
-#include "db/copies/export_lines.h"
+#include "db/copies/export/export_lines.h"
 
 #include "base/json_write.h"
-#include "db/copies/export_filter.h"
+#include "db/copies/export/export_filter.h"
 #include "db/schema/key_encoding.h"
 #include "expr/condition.h"
 

@@ -1,15 +1,12 @@
-/* stream.h: a table's changes, in order, for 24 hours.
+/* stream.h: a table's changes, in order, for 24 hours. A stream outlives its table.
  *
- * A stream has a fixed number of shards, each for a range of partition hashes. A shard's next
- * position is read and written in the write's own transaction, so a record commits with its
- * write and no reader can pass one that has yet to commit. A stream outlives its table. */
+ * This is its entry in the catalog and the job that trims it. The records are in shard.h. */
 #pragma once
 #include "db/core/catalog.h"
 #include "db/core/jobs.h"
-#include "db/tables/change.h"
+#include "db/schema/table.h"
 
 #define STREAM_RETENTION DAY
-#define STREAM_FIRST_POSITION 1
 
 typedef struct {
     Slice table_name;
@@ -43,34 +40,3 @@ MUST_USE bool stream_list(Transaction *transaction, Slice table_name, Slice afte
                           Slice after_label, Names *names);
 
 MUST_USE bool stream_save(Transaction *transaction, const Stream *stream);
-
-MUST_USE bool stream_append(Transaction *transaction, const Change *change);
-
-typedef enum {
-    EVENT_INSERT,
-    EVENT_MODIFY,
-    EVENT_REMOVE
-} Event;
-
-typedef struct {
-    uint64_t position;
-    Time moment;
-    Event event;
-    bool by_expiry;
-    size_t size;
-    Slice keys; /* JSON, as are the images, which are empty where the record has none. */
-    Slice new_image;
-    Slice old_image;
-} StreamRecord;
-
-typedef struct {
-    uint64_t oldest; /* The first position not yet trimmed. */
-    uint64_t next;   /* The one that the next record will take. */
-} ShardBounds;
-
-MUST_USE bool stream_bounds(Transaction *transaction, const Stream *stream, uint32_t shard,
-                            ShardBounds *bounds);
-
-/* Records from `position` on: at most `limit`, and none after the one that passes 1 MB. */
-MUST_USE bool stream_read(Transaction *transaction, const Stream *stream, uint32_t shard,
-                          uint64_t position, size_t limit, StreamRecord **records, size_t *count);

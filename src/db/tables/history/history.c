@@ -1,7 +1,7 @@
-#include "db/tables/history.h"
+#include "db/tables/history/history.h"
 
 #include "db/core/space.h"
-#include "db/tables/history_log.h"
+#include "db/tables/history/history_log.h"
 #include "db/tables/tables.h"
 
 /* A trim reads the whole log, so it runs only this often while an image grows old. */

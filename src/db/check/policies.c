@@ -1,7 +1,7 @@
-#include "db/tables/policy.h"
+#include "db/check/policies.h"
 
 #include "db/core/workspace.h"
-#include "db/tables/stream.h"
+#include "db/tables/streams/stream.h"
 #include "db/tables/tables.h"
 
 static bool check_none(Scope *scope, const Policy *policy, const char *holder, Slice table_name)
@@ -31,7 +31,7 @@ static bool check_workspace(Transaction *transaction)
     return true;
 }
 
-bool policy_check_none_stored(Transaction *transaction, void *unused)
+bool check_no_policies(Transaction *transaction, void *unused)
 {
     (void)unused;
     Names workspaces;

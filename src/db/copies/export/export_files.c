@@ -1,7 +1,7 @@
-#include "db/copies/export_files.h"
+#include "db/copies/export/export_files.h"
 
 #include "base/json_write.h"
-#include "db/copies/export_lines.h"
+#include "db/copies/export/export_lines.h"
 #include "files/bucket.h"
 
 #include <libdeflate.h>

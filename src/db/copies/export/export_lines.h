@@ -4,7 +4,7 @@
  * to the table since. So a file that is written again, after a crash or by another server, is
  * the same file. */
 #pragma once
-#include "db/copies/export.h"
+#include "db/copies/export/export.h"
 
 typedef struct {
     Slice text;

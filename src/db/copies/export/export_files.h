@@ -1,7 +1,7 @@
 /* export_files.h: an export's files, in AWS's layout. They are written outside any transaction,
  * and writing one again changes nothing. */
 #pragma once
-#include "db/copies/export.h"
+#include "db/copies/export/export.h"
 
 typedef struct {
     /* After a data file. */

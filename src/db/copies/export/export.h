@@ -4,7 +4,7 @@
  * the manifests from those notes. */
 #pragma once
 #include "db/core/catalog.h"
-#include "db/tables/history.h"
+#include "db/tables/history/history.h"
 
 /* Stored. */
 typedef enum {
@@ -62,7 +62,7 @@ MUST_USE bool export_start(Transaction *transaction, const Table *table, Export 
 MUST_USE bool export_look_up(Transaction *transaction, Slice table_name, Slice id,
                              const Export **export);
 
-/* For backups_drop_workspace. */
+/* Ends and forgets all of the workspace's. Their files stay. */
 MUST_USE bool exports_drop(Transaction *transaction);
 
 extern const JobKind export_job;

@@ -1,8 +1,8 @@
-#include "db/copies/export.h"
+#include "db/copies/export/export.h"
 
-#include "db/copies/backup.h"
-#include "db/copies/export_files.h"
-#include "db/copies/export_filter.h"
+#include "db/copies/copy.h"
+#include "db/copies/export/export_files.h"
+#include "db/copies/export/export_filter.h"
 #include "db/core/space.h"
 #include "db/tables/tables.h"
 #include "files/bucket.h"

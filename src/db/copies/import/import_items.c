@@ -1,4 +1,4 @@
-#include "db/copies/import_items.h"
+#include "db/copies/import/import_items.h"
 
 #include "db/items/write.h"
 #include "db/schema/key.h"

@@ -8,7 +8,7 @@
 #pragma once
 #include "db/core/jobs.h"
 #include "db/schema/table.h"
-#include "db/tables/history_view.h"
+#include "db/tables/history/history_view.h"
 
 #define RECOVERY_MAX_DAYS 35
 

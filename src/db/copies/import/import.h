@@ -66,7 +66,7 @@ MUST_USE bool import_start(Transaction *transaction, Table *table, Import *impor
 MUST_USE bool import_look_up(Transaction *transaction, Slice table_name, Slice id,
                              const Import **import);
 
-/* For backups_drop_workspace. */
+/* Ends and forgets all of the workspace's. Their tables are the caller's to drop. */
 MUST_USE bool imports_drop(Transaction *transaction);
 
 extern const JobKind import_job;

@@ -1,0 +1,11 @@
+/* copy.h: what backups, exports and imports have in common. */
+#pragma once
+#include "base/clock.h"
+
+/* Of an export's or an import's ClientToken, and of its record. */
+#define COPY_TOKEN_LIFETIME (8 * HOUR)
+#define COPY_RECORD_LIFETIME (90 * DAY)
+
+/* The id of a copy that starts at `moment`. Ids sort by time. */
+MUST_USE bool copy_id_at(Scope *scope, Time moment, Slice *id);
+bool copy_id_is_valid(Slice id);

@@ -1,0 +1,47 @@
+/* shard.h: a stream's records.
+ *
+ * A stream has a fixed number of shards, each for a range of partition hashes. A shard's next
+ * position is read and written in the write's own transaction, so a record commits with its
+ * write and no reader can pass one that has yet to commit. */
+#pragma once
+#include "db/tables/change.h"
+#include "db/tables/streams/stream.h"
+
+#define STREAM_FIRST_POSITION 1
+
+/* For a table whose stream is enabled. */
+MUST_USE bool stream_append(Transaction *transaction, const Change *change);
+
+typedef enum {
+    EVENT_INSERT,
+    EVENT_MODIFY,
+    EVENT_REMOVE
+} Event;
+
+typedef struct {
+    uint64_t position;
+    Time moment;
+    Event event;
+    bool by_expiry;
+    size_t size;
+    Slice keys; /* JSON, as are the images, which are empty where the record has none. */
+    Slice new_image;
+    Slice old_image;
+} StreamRecord;
+
+typedef struct {
+    uint64_t oldest; /* The first position not yet trimmed. */
+    uint64_t next;   /* The one that the next record will take. */
+} ShardBounds;
+
+MUST_USE bool stream_bounds(Transaction *transaction, const Stream *stream, uint32_t shard,
+                            ShardBounds *bounds);
+
+/* Records from `position` on: at most `limit`, and none after the one that passes 1 MB. */
+MUST_USE bool stream_read(Transaction *transaction, const Stream *stream, uint32_t shard,
+                          uint64_t position, size_t limit, StreamRecord **records, size_t *count);
+
+/* Deletes some of the records that are past STREAM_RETENTION, and brings `due` forward to when
+ * the shard will next have one. */
+MUST_USE bool stream_trim_shard(Transaction *transaction, const Stream *stream, uint32_t shard,
+                                Time *due);
