@@ -35,7 +35,9 @@ end
 
 function init(arguments)
   read_pool(arguments[1], arguments[2])
-  collectgarbage() -- Now, rather than during the run.
+  -- A collection during the run would count as the server's latency.
+  collectgarbage()
+  collectgarbage("stop")
   serial = tonumber(arguments[3])
   math.randomseed(serial)
   position = math.random(#pool)

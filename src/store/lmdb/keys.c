@@ -2,7 +2,7 @@
 #include "base/random.h"
 #include "store/lmdb/operations.h"
 
-#define LOOKUPS_AT_ONCE 50
+#define LOOKUPS_AT_ONCE 25
 #define HINTS_AHEAD 3
 
 bool lmdb_schema_version(StoreTransaction *base, uint64_t *version)
@@ -57,8 +57,9 @@ bool lmdb_get(StoreTransaction *base, StoreKey key, Slice *value)
            entry_open(lmdb_transaction(base), entry, value);
 }
 
-/* Leaves are asked for a few keys ahead, and each value is on its way from memory while the later
- * keys are looked up. */
+/* One line of every leaf is asked for first, so that the processor translates their addresses side
+ * by side. Whole leaves follow a few keys ahead, and each value is on its way from memory while
+ * the later keys are looked up. */
 static bool get_several(LmdbTransaction *transaction, StoreLookup *lookups, size_t count)
 {
     RawEntry entries[LOOKUPS_AT_ONCE];
@@ -68,9 +69,12 @@ static bool get_several(LmdbTransaction *transaction, StoreLookup *lookups, size
         hints[i] = &transaction->shared->hints[hash % HINT_SLOTS];
         __builtin_prefetch(hints[i]);
     }
+    for (size_t i = 0; i < count; i++) {
+        hint_prefetch(hints[i], CACHE_LINE);
+    }
     for (size_t i = 0, hinted = 0; i < count; i++) {
         while (hinted < MIN(i + HINTS_AHEAD, count)) {
-            hint_prefetch(hints[hinted++]);
+            hint_prefetch(hints[hinted++], TRAIL_PAGE);
         }
         lookups[i].value = (Slice){0};
         lookups[i].failed = !find_key(transaction, lookups[i].key, &entries[i]);

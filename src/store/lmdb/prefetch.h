@@ -60,14 +60,15 @@ static inline void trail_follow(Trail *trail, const char **page, const char *ent
 
 /* A look-up likewise waits for its leaf, and cannot ask for it until it has come down the tree.
  * So look-ups leave hints, which are guesses too: by a hash of the key, where it was last found. */
-#define HINT_SLOTS (256 * KILOBYTE)
+#define HINT_SLOTS (1024 * KILOBYTE)
 typedef const char *_Atomic Hint;
 
-static inline void hint_prefetch(const Hint *hint)
+/* The first `length` bytes of the page. */
+static inline void hint_prefetch(const Hint *hint, size_t length)
 {
     const char *entry = atomic_load_explicit(hint, memory_order_relaxed);
     if (entry) {
-        prefetch_every(CACHE_LINE, entry - (uintptr_t)entry % TRAIL_PAGE, TRAIL_PAGE);
+        prefetch_every(CACHE_LINE, entry - (uintptr_t)entry % TRAIL_PAGE, length);
     }
 }
 
