@@ -21,6 +21,10 @@ void scope_set_out_of_memory(Scope *scope, size_t wanted);
 #define invalid(scope, ...) fail(scope, ERROR_VALIDATION, __VA_ARGS__)
 #define out_of_memory(scope) (scope_set_out_of_memory(scope, 0), false)
 
+/* Takes over the error of a scope that will not last as long, and evaluates to false. */
+#define fail_as(scope, other)                                                                      \
+    fail(scope, (other)->error.type, "%.*s", SLICE_FORMAT((other)->error.message))
+
 /* Puts words before a validation error's message, and evaluates to false. */
 #define invalid_within(scope, prefix) (scope_prefix_invalid(scope, prefix), false)
 void scope_prefix_invalid(Scope *scope, const char *prefix);

@@ -23,8 +23,7 @@ static bool passes_filter(Searcher *searcher, Slice value, bool *passes)
     scope_reset(&searcher->scratch);
     return (record_open(&searcher->scratch, slice_from(value, skipped), &filters) &&
             condition_holds(&searcher->scratch, searcher->search->filter, &filters, passes)) ||
-           fail(searcher->scope, searcher->scratch.error.type, "%.*s",
-                SLICE_FORMAT(searcher->scratch.error.message));
+           fail_as(searcher->scope, &searcher->scratch);
 }
 
 static bool is_nearer(const Searcher *searcher, double score, size_t position)
