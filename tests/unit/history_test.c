@@ -571,3 +571,33 @@ TEST(emptying_a_workspace_in_the_middle_of_copies_leaves_nothing)
     assert_int_equal(json_count(json_member(listed, "BackupSummaries")), 0);
     world_close(world);
 }
+
+static void call_on_snapshot(World *world, const char *control)
+{
+    must_call(world->fixture, control, "{\"Name\":\"empty\"}");
+}
+
+/* A table that a snapshot brings back has the id of the one that it replaces. */
+TEST(backups_under_way_stay_whole_when_a_snapshot_brings_their_table_back)
+{
+    World *world = world_open(scope, 24);
+    must_call(world->fixture, "Stator.Reset", "{\"KeepTables\":true}");
+    call_on_snapshot(world, "Stator.Snapshot");
+    const char *arns[2];
+    State wanted[2];
+    for (size_t i = 0; i < COUNT_OF(arns); i++) {
+        for (int key = 0; key < KEYS; key++) {
+            put(world, key);
+        }
+        wanted[i] = world->state;
+        arns[i] = back_up(world);
+        call_on_snapshot(world, "Stator.Restore");
+    }
+    back_up(world);
+    fixture_advance(world->fixture, 0);
+    for (size_t i = 0; i < COUNT_OF(arns); i++) {
+        expect_backup(world, arns[i], &wanted[i]);
+    }
+    expect_spaces(world, 2);
+    world_close(world);
+}

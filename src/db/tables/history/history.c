@@ -4,10 +4,13 @@
 #include "db/tables/history/history_log.h"
 #include "db/tables/tables.h"
 
+#include <inttypes.h>
+
 /* A trim reads the whole log, so it runs only this often while an image grows old. */
 #define TRIMS_IN_A_LIFETIME 8
 
-/* A dropped table that still has open views, by its id. */
+/* A dropped table that still has open views. Only its primary space tells it from others, since a
+ * snapshot brings back a table's name and id. */
 static const CatalogKind remains_entry = {.tag = 'h', .layout = &table_layout};
 
 static Time lifetime_of(const History *history)
@@ -140,15 +143,29 @@ bool history_open(Transaction *transaction, Slice table_name, Time moment, View 
     return true;
 }
 
+static bool close_on_remains(Transaction *transaction, const View *view)
+{
+    Names all;
+    TRY(catalog_list(transaction, &remains_entry, (Slice){0}, &all));
+    for (size_t i = 0; i < all.count; i++) {
+        const Table *remains;
+        TRY(CATALOG_GET(transaction, &remains_entry, all.names[i], &remains));
+        if (remains && remains->primary.space == view->items) {
+            Table left = *remains;
+            left.history.views--;
+            return catalog_delete(transaction, &remains_entry, all.names[i]) &&
+                   history_drop_table(transaction, &left);
+        }
+    }
+    return true;
+}
+
 bool history_close(Transaction *transaction, const View *view)
 {
-    const Table *remains;
-    TRY(CATALOG_GET(transaction, &remains_entry, view->table_id, &remains));
-    if (remains) {
-        Table left = *remains;
-        left.history.views--;
-        return catalog_delete(transaction, &remains_entry, left.id) &&
-               history_drop_table(transaction, &left);
+    const Table *live;
+    TRY(table_look_up(transaction, view->table_name, &live));
+    if (!live || live->primary.space != view->items) {
+        return close_on_remains(transaction, view);
     }
     Table *table;
     TRY(table_edit(transaction, view->table_name, &table));
@@ -159,7 +176,9 @@ bool history_close(Transaction *transaction, const View *view)
 bool history_drop_table(Transaction *transaction, const Table *table)
 {
     if (table->history.views > 0) {
-        return catalog_put(transaction, &remains_entry, table->id, table);
+        Slice name;
+        return scope_format(transaction->scope, &name, "%" PRIu64, table->primary.space) &&
+               catalog_put(transaction, &remains_entry, name, table);
     }
     return drop_log(transaction, &table->history) && space_drop(transaction, table->primary.space);
 }
