@@ -74,6 +74,18 @@ def test_a_fault_of_the_request_is_no_cancellation(wire, table, build, message):
     assert wire.call("Scan", TableName=table)["Count"] == 2
 
 
+@pytest.mark.parametrize("members", [{}, {"UpdateExpression": "REMOVE n"}])
+def test_an_update_makes_no_item_whose_key_is_too_long_for_an_index(wire, tables, members):
+    table = tables.create("pk:S", "sk:S", global_indexes={"inverted": ["sk:S", "pk:S"]})
+    update = {"TableName": table, "Key": item(pk="x" * 1025, sk="a"), **members}
+    with expect_error("ValidationException", "size limit of 1024 bytes"):
+        wire.call("UpdateItem", update)
+    if members:
+        with expect_error(CANCELLED, "[ValidationError]"):
+            wire.call("TransactWriteItems", TransactItems=[{"Update": update}])
+    assert wire.items("Scan", TableName=table) == []
+
+
 def test_gets_answer_in_order_with_a_gap_for_what_is_not_found(wire, table):
     gets = [
         action("Get", table, "b", ProjectionExpression="n"),

@@ -10,6 +10,7 @@
 
 /* Checks that need the table but not the item */
 
+/* `before` is NULL for a put. */
 static bool check_item(Scope *scope, const Table *table, Record *before, Record *item)
 {
     size_t size;
@@ -17,6 +18,11 @@ static bool check_item(Scope *scope, const Table *table, Record *before, Record 
         index_limited_size(scope, table, item, &size));
     return size <= ITEM_MAX_SIZE ||
            invalid(scope, "%s", before ? UPDATE_TOO_LARGE : ITEM_TOO_LARGE);
+}
+
+bool write_check_put(Scope *scope, const Table *table, Record *item, Slice *key)
+{
+    return key_of_item(scope, table, item, key) && check_item(scope, table, NULL, item);
 }
 
 /* What an action leaves, where that is known without the item; otherwise VALUE_ABSENT. */
@@ -94,8 +100,7 @@ static bool prepare(Scope *scope, Write *write)
     write->after = NULL;
     write->error = (Error){0};
     if (write->kind == WRITE_PUT) {
-        return key_of_item(scope, write->table, &write->item, &write->stored_key) &&
-               check_item(scope, write->table, NULL, &write->item);
+        return write_check_put(scope, write->table, &write->item, &write->stored_key);
     }
     return key_of_request(scope, write->table, &write->key, &write->stored_key) &&
            (!write->update || check_update(scope, write->table, write->update));
@@ -113,20 +118,29 @@ static bool only_deletes(const Update *update)
     return true;
 }
 
+/* The key's attributes are new too, and an index may have a lower limit for them. */
+static bool make_new(Scope *scope, Write *write)
+{
+    Record keyed;
+    Record nothing = {0};
+    TRY(record_build(scope, &write->key, &keyed) && (write->after = NEW(scope, Record, 1)));
+    *write->after = keyed;
+    return (!write->update || update_apply(scope, write->update, &keyed, write->after)) &&
+           check_item(scope, write->table, &nothing, write->after);
+}
+
 static bool make_updated(Scope *scope, Write *write)
 {
-    Record *base = write->before;
-    if (!base && only_deletes(write->update)) {
-        return true;
+    if (!write->before) {
+        return only_deletes(write->update) || make_new(scope, write);
     }
-    TRY(base || ((base = NEW(scope, Record, 1)) && record_build(scope, &write->key, base)));
     if (!write->update) {
-        write->after = base;
+        write->after = write->before;
         return true;
     }
     return (write->after = NEW(scope, Record, 1)) &&
-           update_apply(scope, write->update, base, write->after) &&
-           check_item(scope, write->table, base, write->after);
+           update_apply(scope, write->update, write->before, write->after) &&
+           check_item(scope, write->table, write->before, write->after);
 }
 
 static bool perform(Transaction *transaction, Write *write, Cause cause)

@@ -28,6 +28,9 @@ typedef struct {
 
 #define ITEM_TOO_LARGE "Item size has exceeded the maximum allowed size"
 
+/* Refuses an item that the table could not hold. Gives its stored key. */
+MUST_USE bool write_check_put(Scope *scope, const Table *table, Record *item, Slice *key);
+
 MUST_USE bool write_item(Transaction *transaction, Write *write);
 
 /* At most KEY_SET_MAX_KEYS writes, to different items. One that is throttled is left out, with

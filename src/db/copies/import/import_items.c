@@ -1,8 +1,6 @@
 #include "db/copies/import/import_items.h"
 
 #include "db/items/write.h"
-#include "db/schema/key.h"
-#include "db/tables/index.h"
 
 static void add_columns(Buffer *columns, const KeyAttribute *attributes, size_t count)
 {
@@ -28,12 +26,9 @@ bool import_typed_columns(Scope *scope, const Table *table, Columns *typed)
 bool import_encode_item(Scope *scope, const Table *table, const Value *item, StoreEntry *entry)
 {
     Record record;
-    size_t size;
-    TRY(record_build(scope, item, &record) && key_of_item(scope, table, &record, &entry->key));
-    TRY(index_check_item(scope, table, NULL, &record) &&
-        index_limited_size(scope, table, &record, &size));
+    TRY(record_build(scope, item, &record) && write_check_put(scope, table, &record, &entry->key));
     entry->value = record.bytes;
-    return size <= ITEM_MAX_SIZE || invalid(scope, ITEM_TOO_LARGE);
+    return true;
 }
 
 bool import_put_items(Transaction *transaction, const Table *table, const StoreEntry *entries,
