@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from support import expect_error, wait_until
+from support import Tables, expect_error, wait_until
 from support.tables import index_definition
 
 ITEMS = [
@@ -265,3 +265,33 @@ def test_a_table_is_restored_to_a_time_that_recovery_reaches(dynamodb, wire, tab
     for members in [{}, {"RestoreDateTime": moment, "UseLatestRestorableTime": True}]:
         with expect_error("ValidationException"):
             restore_to(**members)
+
+
+def test_a_copy_that_meets_a_damaged_item_is_undone(start_server, tmp_path):
+    server = start_server(data=tmp_path / "data")
+    client = server.client()
+    table = Tables(server.wire()).create(items=[{"pk": {"S": str(n)}} for n in range(300)])
+    last = {**items_of(client, table)[-1], "note": {"S": "sound text"}}
+    client.put_item(TableName=table, Item=last)
+    set_recovery(client, table)
+    earlier = back_up(client, table)
+
+    def statuses():
+        return [each["BackupStatus"] for each in client.list_backups()["BackupSummaries"]]
+
+    wait_until(lambda: statuses() == ["AVAILABLE"])
+    server.stop()
+    file = server.data / "data.mdb"
+    file.write_bytes(file.read_bytes().replace(b"sound text", b"other text"))
+    server.start()
+    client = server.client()
+
+    back_up(client, table)
+    client.restore_table_from_backup(BackupArn=earlier, TargetTableName="restored")
+    client.restore_table_to_point_in_time(
+        SourceTableName=table, TargetTableName="recovered", UseLatestRestorableTime=True
+    )
+    wait_until(lambda: statuses() == ["AVAILABLE"], "the backup to go")
+    wait_until(lambda: client.list_tables()["TableNames"] == [table], "the new tables to go")
+    assert f"gave up the backup of table {table}: " in server.log
+    client.delete_backup(BackupArn=earlier)

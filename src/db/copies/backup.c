@@ -36,8 +36,11 @@ static bool copy_some(Transaction *transaction, Job *job)
         return true;
     }
     ViewPage page;
+    if (!view_page(transaction, &backup->source, (KeySpan){.low = job->position}, &page)) {
+        job->finished = copy_gives_up(transaction, job, "backup", backup->table.name);
+        return job->finished && backup_drop(transaction, backup);
+    }
     Tally added = {0};
-    TRY(view_page(transaction, &backup->source, (KeySpan){.low = job->position}, &page));
     for (size_t i = 0; i < page.count; i++) {
         const ViewEntry *entry = &page.entries[i];
         TRY(store_put(transaction->store, (StoreKey){job->space, entry->key}, entry->item->bytes));

@@ -1,5 +1,6 @@
 #include "db/copies/restore.h"
 
+#include "db/copies/copy.h"
 #include "db/tables/change.h"
 #include "db/tables/tables.h"
 
@@ -72,7 +73,11 @@ static bool fill_some(Transaction *transaction, Job *job)
         return !restore || end(transaction, job->subject, restore);
     }
     ViewPage page;
-    TRY(view_page(transaction, &restore->source, (KeySpan){.low = job->position}, &page));
+    if (!view_page(transaction, &restore->source, (KeySpan){.low = job->position}, &page)) {
+        job->finished = copy_gives_up(transaction, job, "restore", table->name);
+        return job->finished && end(transaction, job->subject, restore) &&
+               table_drop(transaction, table);
+    }
     for (size_t i = 0; i < page.count; i++) {
         const ViewEntry *entry = &page.entries[i];
         Change change = {table, entry->key, .after = entry->item, .cause = CAUSE_COPY};
