@@ -141,6 +141,18 @@ def test_a_bad_request_is_refused_and_writes_nothing(exporter):
     assert list(exporter.bucket.parent.rglob("*")) == [exporter.bucket]
 
 
+def test_an_incremental_export_with_a_long_prefix_is_refused_or_completed(exporter):
+    wire = exporter.server.wire()
+    start = wire.call("Stator.AdvanceClock", Seconds=0)["Now"]
+    wire.call("Stator.AdvanceClock", Seconds=3600)
+    period = {"ExportFromTime": start + 1}
+    members = {"ExportType": "INCREMENTAL_EXPORT", "IncrementalExportSpecification": period}
+    longest = "a/" * 480 + "bb"
+    assert exporter.run(S3Prefix=longest, **members)["ExportStatus"] == "COMPLETED"
+    with expect_error("ValidationException", "1024 bytes"):
+        exporter.start(S3Prefix=longest + "b", **members)
+
+
 def test_an_export_needs_recovery_and_a_bucket_directory(start_server):
     wire = start_server().wire()
     table = Tables(wire).create()

@@ -96,13 +96,16 @@ bool export_manifest_key(Scope *scope, const Export *export, Slice *key)
     return key_of(scope, export, true, "manifest-summary", ".json", key);
 }
 
-/* No key is longer than a data file's. */
+/* The longest key is a data file's or, in an incremental export, the summary's checksum's. */
 bool export_check_keys(Scope *scope, const Database *database, const Export *export)
 {
+    BucketFolder bucket = bucket_of(database, export);
     Slice identity;
-    Slice key;
-    return name_data_file(scope, export, (Slice){0}, &identity, &key) &&
-           bucket_check(scope, bucket_of(database, export), key);
+    Slice data;
+    Slice checksum;
+    TRY(name_data_file(scope, export, (Slice){0}, &identity, &data));
+    TRY(key_of(scope, export, true, "manifest-summary", ".checksum", &checksum));
+    return bucket_check(scope, bucket, data) && bucket_check(scope, bucket, checksum);
 }
 
 /* Data */
