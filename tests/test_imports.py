@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 
 import pytest
@@ -111,6 +112,17 @@ def test_bad_items_and_files_are_counted_and_the_rest_imported(importer):
     assert ended["FailureCode"] == "ItemValidationError"
     assert "a, line 2: " in ended["FailureMessage"]
     assert scan_all(importer.wire, "Copy") == good
+
+
+def test_the_first_fault_is_reported_as_short_text_whatever_it_quotes(importer):
+    (importer.bucket / os.fsdecode(b"caf\xe9")).write_text("not JSON")
+    assert "The first is in caf?, line 1: " in importer.run()["FailureMessage"]
+
+    (importer.bucket / "\xe9").write_bytes(lines([{"pk": {"S": "a"}, "sk": {"N": "\u20ac" * 9999}}]))
+    message = importer.run(table="Other", prefix="\xe9")["FailureMessage"]
+    assert "The first is in \xe9, line 1: " in message
+    assert message.endswith("\u20ac...")
+    assert len(message) < 2048
 
 
 def test_a_missing_bucket_fails_and_leaves_no_table(importer):

@@ -4,10 +4,10 @@
 #include "db/copies/backup.h"
 #include "db/copies/export/export.h"
 #include "db/copies/import/import.h"
-#include "db/copies/import/import_files.h"
 #include "db/copies/restore.h"
 #include "db/core/catalog.h"
 #include "db/core/faults.h"
+#include "db/core/job_memory.h"
 #include "db/core/job_runner.h"
 #include "db/core/space.h"
 #include "db/core/state.h"
@@ -113,7 +113,7 @@ bool database_open(Scope *scope, Store *store, const DatabaseOptions *options, D
 void database_close(Database *database)
 {
     job_runner_stop(database->jobs);
-    import_close_files(database, (Slice){0});
+    job_memory_release_all(database);
     throttle_free(database->throttle);
     fault_rules_free(database->faults);
     catalog_caches_free(database->caches);

@@ -7,8 +7,8 @@
 
 typedef struct CatalogCaches CatalogCaches;
 typedef struct FaultRules FaultRules;
-typedef struct ImportCursor ImportCursor;
 typedef struct JobKind JobKind;
+typedef struct JobMemory JobMemory;
 typedef struct JobRunner JobRunner;
 typedef struct Throttle Throttle;
 
@@ -21,8 +21,7 @@ struct Database {
     Throttle *throttle;              /* NULL unless throughput is enforced. */
     const JobKind *const *job_kinds; /* Ends with NULL. */
     JobRunner *jobs;                 /* NULL without jobs. */
-
-    ImportCursor *import_cursors; /* Only for the thread that runs jobs. */
+    JobMemory *job_memories;
 };
 
 /* Data time before any workspace's offset. */

@@ -1,12 +1,17 @@
 #include "db/copies/import/import.h"
 
+#include "base/json_write.h"
 #include "db/copies/copy.h"
 #include "db/copies/import/import_files.h"
 #include "db/copies/import/import_items.h"
+#include "db/core/job_memory.h"
 #include "db/tables/tables.h"
 #include "files/bucket.h"
 
+#include <ctype.h>
+
 #define IMPORT_MAX_COUNT 50
+#define MESSAGE_MAX_LENGTH (2 * KILOBYTE)
 
 /* clang-format off */
 static const Layout progress_layout = LAYOUT(ImportProgress,
@@ -77,6 +82,47 @@ static bool copy_subject(Transaction *transaction, void *context)
             (subject->table = layout_copy(transaction->scope, &table_layout, subject->table)));
 }
 
+/* A message may quote a file's name, which need not be UTF-8, or a value of any length. */
+static bool make_reportable(Scope *scope, Slice *message)
+{
+    size_t length = MIN(message->length, MESSAGE_MAX_LENGTH);
+    while (length > 0 && length < message->length && (message->data[length] & 0xC0) == 0x80) {
+        length--;
+    }
+    Buffer quoted = buffer_in(scope);
+    json_open_object(&quoted, NULL);
+    json_put_text(&quoted, "text", (Slice){message->data, length});
+    json_close_object(&quoted);
+    Slice text;
+    Json *parsed;
+    TRY(buffer_finish(&quoted, &text));
+    bool is_utf8 = json_parse(scope, text, &parsed);
+
+    Buffer out = buffer_in(scope);
+    for (size_t i = 0; i < length; i++) {
+        buffer_append_byte(&out, is_utf8 || isascii(message->data[i]) ? message->data[i] : '?');
+    }
+    buffer_append_text(&out, length < message->length ? "..." : "");
+    return buffer_finish(&out, message);
+}
+
+static bool read_batch(const Task *reader, Attempt *attempt)
+{
+    Scope *scope = reader->scope;
+    ImportProgress *progress = attempt->progress;
+    ImportProgress before = *progress;
+    if (import_read_files(reader, attempt->subject.import, attempt->subject.table, progress,
+                          &attempt->batch)) {
+        bool met_first_error = before.errors == 0 && progress->errors > 0;
+        return !met_first_error || make_reportable(scope, &progress->first_error);
+    }
+    *progress = before;
+    attempt->error = scope->error;
+    /* Only a shortage is worth waiting for. */
+    return attempt->error.type != ERROR_UNAVAILABLE &&
+           make_reportable(scope, &attempt->error.message);
+}
+
 static bool read_files(const Task *reader, Job *job)
 {
     Attempt *attempt;
@@ -84,17 +130,11 @@ static bool read_files(const Task *reader, Job *job)
     attempt->job = job;
     TRY(task_run_like(reader, copy_subject, attempt));
     TRY(attempt->progress = layout_read(reader->scope, &progress_layout, job->position));
-    const Subject *subject = &attempt->subject;
-    ImportProgress before = *attempt->progress;
-    if (subject->table && !import_read_files(reader, subject->import, subject->table,
-                                             attempt->progress, &attempt->batch)) {
-        attempt->error = reader->scope->error;
-        *attempt->progress = before;
+    bool was_read = !attempt->subject.table || read_batch(reader, attempt);
+    if (!attempt->subject.table || attempt->error.type || attempt->batch.is_last) {
+        job_memory_release(reader->database, job->space);
     }
-    if (!subject->table || attempt->error.type || attempt->batch.is_last) {
-        import_close_files(reader->database, job->subject);
-    }
-    return true;
+    return was_read;
 }
 
 /* As on AWS, a table that could not be started on goes, and one with bad items stays. */

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "db/copies/import/import_items.h"
-#include "db/core/state.h"
+#include "db/core/job_memory.h"
 #include "files/bucket.h"
 #include "files/json_stream.h"
 #include "value/value_json.h"
@@ -13,10 +13,9 @@
 
 #define LOGGED_ERRORS 100
 
-struct ImportCursor {
-    ImportCursor *next;
+typedef struct {
+    JobMemory memory;
     Scope scope;
-    Slice id;
     uint64_t place; /* Of the progress that it stands at. */
     BucketListing listing;
     size_t object;
@@ -27,14 +26,14 @@ struct ImportCursor {
     Columns columns;
     JsonStream stream;
     int64_t line;
-};
+} Cursor;
 
 typedef struct {
     Scope *scope;
     BucketFolder bucket;
     const Import *import;
     const Table *table;
-    ImportCursor *cursor;
+    Cursor *cursor;
     ImportProgress *progress;
 } Reading;
 
@@ -47,20 +46,13 @@ typedef struct {
 
 /* Cursors */
 
-void import_close_files(Database *database, Slice id)
+static void release_cursor(JobMemory *memory)
 {
-    for (ImportCursor **link = &database->import_cursors; *link;) {
-        ImportCursor *cursor = *link;
-        if (id.data && !slice_equals(cursor->id, id)) {
-            link = &cursor->next;
-            continue;
-        }
-        *link = cursor->next;
-        input_close(&cursor->input);
-        scope_free(&cursor->header_scope);
-        scope_free(&cursor->scope);
-        free(cursor);
-    }
+    Cursor *cursor = CONTAINER_OF(memory, Cursor, memory);
+    input_close(&cursor->input);
+    scope_free(&cursor->header_scope);
+    scope_free(&cursor->scope);
+    free(cursor);
 }
 
 /* Takes over the error of a scope that will not last as long. */
@@ -74,24 +66,26 @@ static uint64_t place_of(const ImportProgress *progress)
     return hash_bytes(progress->key) + (uint64_t)progress->taken;
 }
 
+static bool is_at_end(const Cursor *cursor)
+{
+    return cursor->object == cursor->listing.count;
+}
+
 static bool find_cursor(Reading *reading, Database *database)
 {
-    const Import *import = reading->import;
-    for (ImportCursor *cursor = database->import_cursors; cursor; cursor = cursor->next) {
-        if (slice_equals(cursor->id, import->id) && cursor->place == place_of(reading->progress)) {
-            reading->cursor = cursor;
-            return true;
-        }
+    Space space = reading->table->primary.space;
+    JobMemory *kept = job_memory_find(database, space);
+    reading->cursor = kept ? CONTAINER_OF(kept, Cursor, memory) : NULL;
+    if (kept && reading->cursor->place == place_of(reading->progress)) {
+        return true;
     }
-    import_close_files(database, import->id);
-    ImportCursor *cursor = reading->cursor = calloc(1, sizeof *cursor);
+    Cursor *cursor = reading->cursor = calloc(1, sizeof *cursor);
     TRY(cursor || out_of_memory(reading->scope));
-    cursor->next = database->import_cursors;
-    database->import_cursors = cursor;
-    TRY((scope_copy(&cursor->scope, import->id, &cursor->id) &&
-         bucket_list(&cursor->scope, reading->bucket, import->prefix, &cursor->listing)) ||
+    cursor->memory = (JobMemory){.space = space, .release = release_cursor};
+    job_memory_keep(database, &cursor->memory);
+    TRY(bucket_list(&cursor->scope, reading->bucket, reading->import->prefix, &cursor->listing) ||
         adopt_error(reading->scope, &cursor->scope));
-    while (cursor->object < cursor->listing.count &&
+    while (!is_at_end(cursor) &&
            slice_compare(cursor->listing.objects[cursor->object].key, reading->progress->key) < 0) {
         cursor->object++;
     }
@@ -102,7 +96,7 @@ static bool find_cursor(Reading *reading, Database *database)
 
 static bool take_piece(Scope *scope, const Reading *reading, Piece *piece)
 {
-    ImportCursor *cursor = reading->cursor;
+    Cursor *cursor = reading->cursor;
     Slice delimiter = reading->import->delimiter.data ? reading->import->delimiter : SLICE(",");
     *piece = (Piece){0};
     bool taken = reading->import->is_csv
@@ -141,7 +135,7 @@ static bool skip_taken(const Reading *reading)
 
 static bool begin_object(const Reading *reading, int descriptor)
 {
-    ImportCursor *cursor = reading->cursor;
+    Cursor *cursor = reading->cursor;
     cursor->stream = (JsonStream){0};
     cursor->line = 1;
     scope_reset(&cursor->header_scope);
@@ -151,7 +145,7 @@ static bool begin_object(const Reading *reading, int descriptor)
     return skip_taken(reading);
 }
 
-static void end_object(ImportCursor *cursor)
+static void end_object(Cursor *cursor)
 {
     input_close(&cursor->input);
     cursor->object++;
@@ -209,7 +203,7 @@ static bool decode(const Reading *reading, const Piece *piece, Value *item)
 
 static bool read_item(const Reading *reading, Buffer *entries)
 {
-    ImportCursor *cursor = reading->cursor;
+    Cursor *cursor = reading->cursor;
     ImportProgress *progress = reading->progress;
     int64_t start = cursor->input.bytes;
     Piece piece;
@@ -248,18 +242,15 @@ bool import_read_files(const Task *reader, const Import *import, const Table *ta
     BucketFolder bucket = {database_options(reader->database)->bucket_directory, import->bucket};
     Reading reading = {reader->scope, bucket, import, table, .progress = progress};
     TRY(find_cursor(&reading, reader->database));
-    ImportCursor *cursor = reading.cursor;
+    Cursor *cursor = reading.cursor;
     Buffer entries = buffer_in(reader->scope);
     int64_t last_byte = progress->bytes + (int64_t)STEP_MAX_BYTES;
-    for (int i = 0; i < STEP_MAX_ITEMS && progress->bytes < last_byte &&
-                    cursor->object < cursor->listing.count;
-         i++) {
+    for (int i = 0; i < STEP_MAX_ITEMS && progress->bytes < last_byte && !is_at_end(cursor); i++) {
         TRY(cursor->input.file ? read_item(&reading, &entries) : open_object(&reading));
         TRY(cursor->input.file || mark_end(&reading));
     }
     cursor->place = place_of(progress);
-    *batch =
-        (ImportBatch){BUFFER_ELEMENTS(&entries, StoreEntry), BUFFER_COUNT(&entries, StoreEntry),
-                      .is_last = cursor->object == cursor->listing.count};
+    *batch = (ImportBatch){BUFFER_ELEMENTS(&entries, StoreEntry),
+                           BUFFER_COUNT(&entries, StoreEntry), .is_last = is_at_end(cursor)};
     return true;
 }

@@ -1,7 +1,7 @@
 /* import_files.h: reading an import's files, outside any transaction.
  *
- * Compressed data can only be read from its start, so the database keeps each import's file open
- * between steps. A step that finds none open at its position, as after a crash, reads up to it. */
+ * Compressed data can only be read from its start, so the file stays open between steps, as the
+ * job's memory. A step that finds none open at its position, as after a crash, reads up to it. */
 #pragma once
 #include "db/copies/import/import.h"
 
@@ -15,6 +15,3 @@ typedef struct {
  * there. This fails only if the bucket cannot be read. */
 MUST_USE bool import_read_files(const Task *reader, const Import *import, const Table *table,
                                 ImportProgress *progress, ImportBatch *batch);
-
-/* Closes the files of one import, or of all if `id` is absent. */
-void import_close_files(Database *database, Slice id);
