@@ -10,13 +10,26 @@ typedef struct {
     char digits[20];
 } Operand;
 
-/* AWS measures a string as Java does. */
+/* Counts the bytes of `word` whose top bit is set. */
+static size_t count_top_bits(uint64_t word)
+{
+    const uint64_t ones = 0x0101010101010101;
+    return (word >> 7 & ones) * ones >> 56;
+}
+
+/* AWS measures a string as Java does. A byte 10xxxxxx adds nothing, and 1111xxxx adds two. */
 static size_t count_utf16_units(Slice utf8)
 {
-    size_t units = 0;
-    for (size_t i = 0; i < utf8.length; i++) {
-        unsigned char byte = (unsigned char)utf8.data[i];
-        units += (size_t)((byte & 0xC0) != 0x80) + (byte >= 0xF0);
+    size_t units = utf8.length;
+    for (size_t at = 0; at < utf8.length; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        if (utf8.length - at >= sizeof word) {
+            memcpy(&word, utf8.data + at, sizeof word);
+        } else {
+            memcpy(&word, utf8.data + at, utf8.length - at);
+        }
+        units += count_top_bits(word & word << 1 & word << 2 & word << 3);
+        units -= count_top_bits(word & ~(word << 1));
     }
     return units;
 }

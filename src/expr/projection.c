@@ -68,12 +68,34 @@ static bool check_clashes(Scope *scope, const Path *written, const Placed *sorte
     return worst == CLASH_NONE || refuse_clash(scope, worst, written[one], written[two]);
 }
 
-bool projection_make(Scope *scope, Path *paths, size_t count, const Projection **projection)
+/* The first `depth` steps of all of `sorted`, which do not clash, lead to `whole`. */
+static bool branch_out(Scope *scope, const Placed *sorted, size_t count, size_t depth,
+                       ItemPart *whole)
+{
+    ItemPart *parts;
+    TRY(whole->parts = parts = scope_take(scope, count * sizeof *parts));
+    for (size_t start = 0, end = 1; start < count; start = end++) {
+        Path first = sorted[start].path;
+        ItemPart *part = &parts[whole->count++];
+        *part = (ItemPart){first.steps[depth], .position = sorted[start].position};
+        if (first.count == depth + 1) {
+            continue;
+        }
+        while (end < count && path_step_compare(part->step, sorted[end].path.steps[depth]) == 0) {
+            end++;
+        }
+        TRY(branch_out(scope, sorted + start, end - start, depth + 1, part));
+    }
+    return true;
+}
+
+bool projection_make_flat(Scope *scope, Path *paths, const Slice *names, size_t count,
+                          const Projection **projection)
 {
     Placed *sorted;
     Projection *made;
     TRY(sorted = scope_take(scope, count * sizeof *sorted));
-    TRY(made = NEW(scope, Projection, 1));
+    TRY(made = scope_take(scope, sizeof *made));
     for (size_t i = 0; i < count; i++) {
         sorted[i] = (Placed){paths[i], i};
     }
@@ -82,23 +104,51 @@ bool projection_make(Scope *scope, Path *paths, size_t count, const Projection *
     for (size_t i = 0; i < count; i++) {
         paths[i] = sorted[i].path;
     }
-    *made = (Projection){paths, count};
+    *made = (Projection){paths, count, .flat_names = names};
     *projection = made;
-    return true;
+    return branch_out(scope, sorted, count, 0, &made->root);
 }
 
-Projection projection_take_branch(Projection *rest, size_t depth)
+bool projection_make(Scope *scope, Path *paths, size_t count, const Projection **projection)
 {
-    Projection branch = {rest->paths, 1};
-    /* A path that ends here shares its step with no other, or they would overlap. */
-    while (
-        branch.count < rest->count && branch.paths->count > depth + 1 &&
-        !path_step_compare(branch.paths->steps[depth], branch.paths[branch.count].steps[depth])) {
-        branch.count++;
+    return projection_make_flat(scope, paths, NULL, count, projection);
+}
+
+/* Matching. A thousand paths may meet a hundred thousand tiny items, or one path an item of a
+ * thousand attributes. So a walk takes as many turns as the smaller side has members, and at each
+ * turn these give the part to try, or NULL. */
+
+typedef struct {
+    const Record *item;
+    size_t position;
+} StoredName;
+
+static int compare_stored_name_with_part(const void *key, const void *part)
+{
+    const StoredName *stored = key;
+    return record_compare_name(stored->item, stored->position, ((const ItemPart *)part)->step.name);
+}
+
+static const ItemPart *part_for_item(const ItemPart *root, const Record *item, size_t turn)
+{
+    return root->count <= item->count ? &root->parts[turn]
+                                      : bsearch(&(StoredName){item, turn}, root->parts, root->count,
+                                                sizeof(ItemPart), compare_stored_name_with_part);
+}
+
+static int compare_step_with_part(const void *step, const void *part)
+{
+    return path_step_compare(*(const PathStep *)step, ((const ItemPart *)part)->step);
+}
+
+/* Indexes rise, so those that a list has come first. */
+static const ItemPart *part_for_value(const ItemPart *whole, const Value *value, size_t turn)
+{
+    if (whole->count <= value->count || value->type != VALUE_MAP) {
+        return &whole->parts[turn];
     }
-    rest->paths += branch.count;
-    rest->count -= branch.count;
-    return branch;
+    PathStep step = {.name = value->attributes[turn].name};
+    return bsearch(&step, whole->parts, whole->count, sizeof(ItemPart), compare_step_with_part);
 }
 
 /* Applying */
@@ -114,70 +164,101 @@ static bool make_list(Scope *scope, const Attribute *children, uint32_t count, V
     return true;
 }
 
-/* The first `depth` steps of all `paths` led to `value`, or to nothing if it is NULL. `part` is
- * VALUE_ABSENT if the remaining steps find nothing. */
-static bool project(Scope *scope, Projection paths, size_t depth, const Value *value, Value *part)
+/* `value` is NULL, and `projected` VALUE_ABSENT, where there is nothing. */
+static bool project(Scope *scope, const ItemPart *whole, const Value *value, Value *projected)
 {
-    if (!value || paths.paths->count == depth) {
-        *part = value ? *value : (Value){0};
+    if (!value || whole->count == 0) {
+        *projected = value ? *value : (Value){0};
         return true;
     }
+    size_t turns = MIN(whole->count, value->count);
     Attribute *children;
-    TRY(children = NEW(scope, Attribute, MIN(paths.count, value->count)));
+    TRY(children = NEW(scope, Attribute, turns));
     uint32_t count = 0;
-    while (paths.count > 0) {
-        Projection branch = projection_take_branch(&paths, depth);
-        PathStep step = branch.paths->steps[depth];
-        Value child;
-        TRY(project(scope, branch, depth + 1, path_step_into(value, step), &child));
-        if (child.type != VALUE_ABSENT) {
-            children[count++] = (Attribute){step.name, child};
+    for (size_t turn = 0; turn < turns; turn++) {
+        const ItemPart *part = part_for_value(whole, value, turn);
+        if (part) {
+            children[count].name = part->step.name;
+            TRY(project(scope, part, path_step_into(value, part->step), &children[count].value));
+            count += children[count].value.type != VALUE_ABSENT;
         }
     }
-    *part = (Value){.type = count ? VALUE_MAP : VALUE_ABSENT, count, .attributes = children};
-    return count == 0 || value->type == VALUE_MAP || make_list(scope, children, count, part);
+    *projected = (Value){.type = count ? VALUE_MAP : VALUE_ABSENT, count, .attributes = children};
+    return count == 0 || value->type == VALUE_MAP || make_list(scope, children, count, projected);
 }
 
-static bool project_attribute(Scope *scope, Projection branch, Record *item, Attribute *attribute)
+bool projection_apply(Scope *scope, const Projection *projection, Record *item, Value *projected)
 {
-    const Value *whole;
-    attribute->name = branch.paths->steps[0].name;
-    return record_get(scope, item, attribute->name, &whole) &&
-           project(scope, branch, 1, whole, &attribute->value);
+    size_t turns = MIN(projection->root.count, item->count);
+    Attribute *attributes;
+    TRY(attributes = NEW(scope, Attribute, turns));
+    uint32_t count = 0;
+    for (size_t turn = 0; turn < turns; turn++) {
+        const ItemPart *part = part_for_item(&projection->root, item, turn);
+        if (part) {
+            const Value *value;
+            attributes[count].name = part->step.name;
+            TRY(record_get(scope, item, part->step.name, &value));
+            TRY(project(scope, part, value, &attributes[count].value));
+            count += attributes[count].value.type != VALUE_ABSENT;
+        }
+    }
+    *projected = (Value){.type = VALUE_MAP, .count = count, .attributes = attributes};
+    return true;
+}
+
+/* Writing */
+
+static void write_member(Buffer *out, Slice name, const Value *value)
+{
+    if (value->type != VALUE_ABSENT) {
+        json_put_name(out, name);
+        value_write(out, NULL, value);
+    }
+}
+
+static void write_leaves(Buffer *out, const ItemPart *whole, const Slice *names, const Value *value)
+{
+    if (value && whole->count == 0) {
+        write_member(out, names[whole->position], value);
+    }
+    for (size_t turn = 0; value && turn < MIN(whole->count, value->count); turn++) {
+        const ItemPart *part = part_for_value(whole, value, turn);
+        if (part) {
+            write_leaves(out, part, names, path_step_into(value, part->step));
+        }
+    }
+}
+
+static bool write_attribute(Scope *scope, const ItemPart *part, const Slice *names, Record *item,
+                            Buffer *out)
+{
+    if (part->count == 0) {
+        Slice member = record_member(item, part->step.name);
+        if (member.data) {
+            json_put_raw(out, NULL, member);
+        }
+        return true;
+    }
+    const Value *value;
+    TRY(record_get(scope, item, part->step.name, &value));
+    if (names) {
+        write_leaves(out, part, names, value);
+        return true;
+    }
+    Value projected;
+    TRY(project(scope, part, value, &projected));
+    write_member(out, part->step.name, &projected);
+    return true;
 }
 
 bool projection_write(Scope *scope, const Projection *projection, Record *item, Buffer *out)
 {
     json_open_object(out, NULL);
-    for (Projection rest = *projection; rest.count > 0;) {
-        Projection branch = projection_take_branch(&rest, 0);
-        if (branch.paths->count == 1) {
-            Slice member = record_member(item, branch.paths->steps[0].name);
-            if (member.data) {
-                json_put_raw(out, NULL, member);
-            }
-            continue;
-        }
-        Attribute part;
-        TRY(project_attribute(scope, branch, item, &part));
-        if (part.value.type != VALUE_ABSENT) {
-            json_put_name(out, part.name);
-            value_write(out, NULL, &part.value);
-        }
+    for (size_t turn = 0; turn < MIN(projection->root.count, item->count); turn++) {
+        const ItemPart *part = part_for_item(&projection->root, item, turn);
+        TRY(!part || write_attribute(scope, part, projection->flat_names, item, out));
     }
     json_close_object(out);
-    return true;
-}
-
-bool projection_apply(Scope *scope, const Projection *projection, Record *item, Value *projected)
-{
-    Attribute *attributes;
-    TRY(attributes = NEW(scope, Attribute, MIN(projection->count, item->count + 1)));
-    uint32_t count = 0;
-    for (Projection rest = *projection; rest.count > 0;) {
-        TRY(project_attribute(scope, projection_take_branch(&rest, 0), item, &attributes[count]));
-        count += attributes[count].value.type != VALUE_ABSENT;
-    }
-    *projected = (Value){.type = VALUE_MAP, .count = count, .attributes = attributes};
     return true;
 }

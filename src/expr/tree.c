@@ -19,7 +19,9 @@ bool path_of_name(Scope *scope, Slice name, Path *path)
 int path_step_compare(PathStep a, PathStep b)
 {
     if (a.name.data && b.name.data) {
-        return slice_compare(a.name, b.name);
+        /* One placeholder can stand for a long name in hundreds of paths. */
+        bool is_same = a.name.data == b.name.data && a.name.length == b.name.length;
+        return is_same ? 0 : slice_compare(a.name, b.name);
     }
     if (a.name.data || b.name.data) {
         return a.name.data ? -1 : 1;

@@ -2,28 +2,17 @@
 
 #include "value/number.h"
 
-#include <stdlib.h>
-
-static int compare_actions(const void *a, const void *b)
-{
-    return path_compare(((const Action *)a)->path, ((const Action *)b)->path);
-}
-
 bool update_make(Scope *scope, const Action *actions, size_t count, bool from_attribute_updates,
                  const Update **update)
 {
     Update *made;
-    Action *sorted;
     Path *paths;
     TRY(made = NEW(scope, Update, 1));
-    TRY(sorted = scope_take(scope, count * sizeof *sorted));
     TRY(paths = scope_take(scope, count * sizeof *paths));
     for (size_t i = 0; i < count; i++) {
-        sorted[i] = actions[i];
         paths[i] = actions[i].path;
     }
-    qsort(sorted, count, sizeof *sorted, compare_actions);
-    *made = (Update){sorted, count, .from_attribute_updates = from_attribute_updates};
+    *made = (Update){actions, count, .from_attribute_updates = from_attribute_updates};
     *update = made;
     return projection_make(scope, paths, count, &made->targets);
 }
@@ -192,83 +181,81 @@ static bool act(Edit *edit, size_t position, const Value *old, Value *result)
     return true;
 }
 
-/* Containers. The first `depth` steps of all `targets` lead to `old`. */
+/* Containers. Each walks the old members and the targets among them, which are both in order. */
 
-static bool change(Edit *edit, Projection targets, size_t depth, const Value *old, Value *result);
+static bool change(Edit *edit, const ItemPart *target, const Value *old, Value *result);
 
-static bool change_map(Edit *edit, Projection targets, size_t depth, const Value *old,
-                       Value *result)
+static bool change_map(Edit *edit, const ItemPart *target, const Value *old, Value *result)
 {
     Attribute *attributes;
-    TRY(attributes = NEW(edit->scope, Attribute, old->count + targets.count));
+    TRY(attributes = NEW(edit->scope, Attribute, old->count + target->count));
     uint32_t count = 0;
-    for (size_t next = 0; next < old->count || targets.count > 0;) {
-        int order = targets.count == 0   ? -1
-                    : next == old->count ? 1
-                                         : slice_compare(old->attributes[next].name,
-                                                         targets.paths->steps[depth].name);
-        if (order < 0) {
+    size_t next = 0;
+    for (const ItemPart *part = target->parts; part < target->parts + target->count; part++) {
+        Slice name = part->step.name;
+        while (next < old->count && slice_compare(old->attributes[next].name, name) < 0) {
             attributes[count++] = old->attributes[next++];
-            continue;
         }
-        Projection branch = projection_take_branch(&targets, depth);
-        const Value *child = order == 0 ? &old->attributes[next++].value : NULL;
-        attributes[count].name = branch.paths->steps[depth].name;
-        TRY(change(edit, branch, depth + 1, child, &attributes[count].value));
+        bool exists = next < old->count && slice_equals(old->attributes[next].name, name);
+        const Value *child = exists ? &old->attributes[next++].value : NULL;
+        attributes[count].name = name;
+        TRY(change(edit, part, child, &attributes[count].value));
         count += attributes[count].value.type != VALUE_ABSENT;
+    }
+    while (next < old->count) {
+        attributes[count++] = old->attributes[next++];
     }
     *result = (Value){.type = VALUE_MAP, .count = count, .attributes = attributes};
     return true;
 }
 
 /* Indexes mean the old list. What is set beyond its end is appended, in order of index. */
-static bool change_list(Edit *edit, Projection targets, size_t depth, const Value *old,
-                        Value *result)
+static bool change_list(Edit *edit, const ItemPart *target, const Value *old, Value *result)
 {
     Value *elements;
-    TRY(elements = NEW(edit->scope, Value, old->count + targets.count));
+    TRY(elements = NEW(edit->scope, Value, old->count + target->count));
     uint32_t count = 0;
-    for (size_t next = 0; next < old->count || targets.count > 0;) {
-        if (next < old->count && (targets.count == 0 || next < targets.paths->steps[depth].index)) {
+    size_t next = 0;
+    for (const ItemPart *part = target->parts; part < target->parts + target->count; part++) {
+        while (next < MIN(old->count, part->step.index)) {
             elements[count++] = old->elements[next++];
-            continue;
         }
-        Projection branch = projection_take_branch(&targets, depth);
         const Value *child = next < old->count ? &old->elements[next++] : NULL;
-        TRY(change(edit, branch, depth + 1, child, &elements[count]));
+        TRY(change(edit, part, child, &elements[count]));
         count += elements[count].type != VALUE_ABSENT;
+    }
+    while (next < old->count) {
+        elements[count++] = old->elements[next++];
     }
     *result = (Value){.type = VALUE_LIST, .count = count, .elements = elements};
     return true;
 }
 
-static bool change(Edit *edit, Projection targets, size_t depth, const Value *old, Value *result)
+static bool change(Edit *edit, const ItemPart *target, const Value *old, Value *result)
 {
-    if (targets.paths->count == depth) {
-        return act(edit, (size_t)(targets.paths - edit->update->targets->paths), old, result);
+    if (target->count == 0) {
+        return act(edit, target->position, old, result);
     }
-    bool is_map = targets.paths->steps[depth].name.data != NULL;
+    bool is_map = target->parts->step.name.data != NULL;
     if (!old || old->type != (is_map ? VALUE_MAP : VALUE_LIST)) {
         return invalid(edit->scope,
                        "The document path provided in the update expression is invalid for update");
     }
-    return is_map ? change_map(edit, targets, depth, old, result)
-                  : change_list(edit, targets, depth, old, result);
+    return is_map ? change_map(edit, target, old, result) : change_list(edit, target, old, result);
 }
 
 bool update_apply(Scope *scope, const Update *update, Record *old, Record *updated)
 {
     Edit edit = {.scope = scope, .update = update, .old = old};
     TRY(evaluate_operands(&edit));
+    const ItemPart *root = &update->targets->root;
     Attribute *changes;
-    TRY(changes = NEW(scope, Attribute, update->count));
-    size_t count = 0;
-    for (Projection rest = *update->targets; rest.count > 0; count++) {
-        Projection branch = projection_take_branch(&rest, 0);
+    TRY(changes = NEW(scope, Attribute, root->count));
+    for (size_t i = 0; i < root->count; i++) {
         const Value *attribute;
-        changes[count].name = branch.paths->steps[0].name;
-        TRY(record_get(scope, old, changes[count].name, &attribute));
-        TRY(change(&edit, branch, 1, attribute, &changes[count].value));
+        changes[i].name = root->parts[i].step.name;
+        TRY(record_get(scope, old, changes[i].name, &attribute));
+        TRY(change(&edit, &root->parts[i], attribute, &changes[i].value));
     }
-    return record_change(scope, old, changes, count, updated);
+    return record_change(scope, old, changes, root->count, updated);
 }

@@ -16,7 +16,7 @@ typedef struct {
 } Action;
 
 typedef struct {
-    const Action *actions; /* Sorted by path. */
+    const Action *actions;
     size_t count;
     const Projection *targets; /* The actions' paths: what UPDATED_OLD and UPDATED_NEW return. */
 
@@ -24,7 +24,7 @@ typedef struct {
     bool from_attribute_updates;
 } Update;
 
-/* Refuses targets that overlap or conflict. */
+/* Borrows `actions`. Refuses targets that overlap or conflict. */
 MUST_USE bool update_make(Scope *scope, const Action *actions, size_t count,
                           bool from_attribute_updates, const Update **update);
 

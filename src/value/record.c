@@ -76,16 +76,16 @@ static int next_name_byte(const char **cursor)
     return (text[4] - '0') * 16 + (text[5] <= '9' ? text[5] - '0' : text[5] - 'a' + 10);
 }
 
-static int compare_name(Slice name, const char *member)
+int record_compare_name(const Record *record, size_t position, Slice name)
 {
-    const char *cursor = member + 1;
+    const char *cursor = record->json.data + offset_at(record, position) + strlen("\"");
     for (size_t i = 0; i < name.length; i++) {
-        int order = (unsigned char)name.data[i] - next_name_byte(&cursor);
+        int order = next_name_byte(&cursor) - (unsigned char)name.data[i];
         if (order) {
             return order;
         }
     }
-    return *cursor == '"' ? 0 : -1;
+    return *cursor != '"';
 }
 
 /* Where the attribute is, or where it would go. */
@@ -95,12 +95,12 @@ static bool find(const Record *record, Slice name, size_t *position)
     size_t high = record->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        int order = compare_name(name, record->json.data + offset_at(record, middle));
+        int order = record_compare_name(record, middle, name);
         if (order == 0) {
             *position = middle;
             return true;
         }
-        if (order < 0) {
+        if (order > 0) {
             high = middle;
         } else {
             low = middle + 1;

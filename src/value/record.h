@@ -32,6 +32,9 @@ MUST_USE bool record_change(Scope *scope, Record *old, const Attribute *changes,
 /* The attribute as `"name":{...}`, or an absent slice. Decodes nothing. */
 Slice record_member(const Record *record, Slice name);
 
+/* Orders the name of the attribute at `position` against `name`, as slice_compare would. */
+int record_compare_name(const Record *record, size_t position, Slice name);
+
 /* NULL if there is no such attribute. Each is decoded once, into `scope`, however often it is
  * asked for. The value may borrow from the record's bytes. */
 MUST_USE bool record_get(Scope *scope, Record *record, Slice name, const Value **value);

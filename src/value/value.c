@@ -204,8 +204,7 @@ bool value_make_set(ValueType type, Value *members, size_t count, Value *set)
     return kept == count;
 }
 
-/* Walks both sets in order. What only `a` holds is always kept; the rest only for a union. */
-static bool merge_sets(Scope *scope, const Value *a, const Value *b, bool is_union, Value *result)
+bool value_set_union(Scope *scope, const Value *a, const Value *b, Value *result)
 {
     Value *members;
     TRY(members = NEW(scope, Value, (size_t)a->count + b->count));
@@ -214,9 +213,7 @@ static bool merge_sets(Scope *scope, const Value *a, const Value *b, bool is_uni
         int order = i == a->count   ? 1
                     : j == b->count ? -1
                                     : value_compare(&a->elements[i], &b->elements[j]);
-        if (order < 0 || is_union) {
-            members[count++] = order <= 0 ? a->elements[i] : b->elements[j];
-        }
+        members[count++] = order <= 0 ? a->elements[i] : b->elements[j];
         i += order <= 0;
         j += order >= 0;
     }
@@ -224,12 +221,17 @@ static bool merge_sets(Scope *scope, const Value *a, const Value *b, bool is_uni
     return true;
 }
 
-bool value_set_union(Scope *scope, const Value *a, const Value *b, Value *result)
-{
-    return merge_sets(scope, a, b, true, result);
-}
-
+/* Searches `b` and never walks it: one update may take a huge set from each of hundreds. */
 bool value_set_difference(Scope *scope, const Value *a, const Value *b, Value *result)
 {
-    return merge_sets(scope, a, b, false, result);
+    Value *members;
+    TRY(members = NEW(scope, Value, a->count));
+    uint32_t count = 0;
+    for (size_t i = 0; i < a->count; i++) {
+        if (!value_set_holds(b, &a->elements[i])) {
+            members[count++] = a->elements[i];
+        }
+    }
+    *result = (Value){.type = a->type, .count = count, .elements = members};
+    return true;
 }

@@ -104,6 +104,18 @@ TEST(conditions_that_do_not_hold)
     expect_each(scope, texts, COUNT_OF(texts), &record, false);
 }
 
+TEST(a_string_is_as_long_as_its_utf16)
+{
+    for (size_t times = 0; times < 20; times++) {
+        Slice start = repeated(scope, "{\"s\":{\"S\":\"", "é€😀ab", times, "");
+        Slice text;
+        MUST(scope,
+             scope_format(scope, &text, "%s\"},\"n\":{\"N\":\"%zu\"}}", start.data, 6 * times));
+        Record record = record_of(scope, text.data);
+        assert_true(holds(scope, SLICE("size(s) = n"), &record));
+    }
+}
+
 TEST(an_absent_item_has_no_attributes)
 {
     assert_true(holds(scope, SLICE("attribute_not_exists(a) AND a <> :a"), NULL));

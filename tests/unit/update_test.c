@@ -116,6 +116,31 @@ TEST(multiplying_a_list_stops_at_the_item_limit)
     assert_true(scope->arena.used < 100 * MEGABYTE);
 }
 
+TEST(deleting_a_huge_set_from_many_small_ones_takes_little_memory)
+{
+    Buffer values = buffer_in(scope);
+    Buffer sets = buffer_in(scope);
+    Buffer text = buffer_in(scope);
+    for (int i = 0; i < 100000; i++) {
+        buffer_format(&values, "%s\"%d\"", i ? "," : "{\":v\":{\"SS\":[", i);
+    }
+    for (int i = 0; i < 400; i++) {
+        buffer_format(&sets, "%s\"s%d\":{\"SS\":[\"%d\",\"x\"]}", i ? "," : "{", i, i);
+        buffer_format(&text, "%s s%d :v", i ? "," : "DELETE", i);
+    }
+    buffer_format(&values, "]}}");
+    buffer_format(&sets, "}");
+    Placeholders *placeholders;
+    const Update *parsed;
+    Record old = record_of(scope, sets.data);
+    Record updated;
+    MUST(scope, placeholders_read(scope, NULL, json_of(scope, values.data), &placeholders));
+    MUST(scope, parse_update(scope, placeholders, buffer_slice(&text), &parsed));
+    MUST(scope, update_apply(scope, parsed, &old, &updated));
+    assert_slice_equal(record_member(&updated, SLICE("s399")), "\"s399\":{\"SS\":[\"x\"]}");
+    assert_true(scope->arena.used < 20 * MEGABYTE);
+}
+
 TEST(projections_keep_only_what_they_name)
 {
     Record record = record_of(scope, item);
@@ -124,6 +149,27 @@ TEST(projections_keep_only_what_they_name)
                        "{\"l\":" LIST(N(0) "," N(2)) ",\"n\":" N(5) "}");
     assert_slice_equal(project(scope, "m.d[0].f, m.d[1].e", &record),
                        "{\"m\":{\"M\":{\"d\":" LIST("{\"M\":{\"f\":" N(6) "}}") "}}}");
+}
+
+TEST(a_projection_may_name_more_than_an_item_has)
+{
+    Record record = record_of(scope, item);
+    assert_slice_equal(project(scope, "a, b, c, n, nn, o, sa, sss, z, m.a, m.b, m.c, m.z", &record),
+                       "{\"m\":{\"M\":{\"b\":" N(1) "}},\"n\":" N(5) "}");
+    assert_slice_equal(project(scope, "l[9], l[8], l[2], l[3], m[0], m[1], m[2], ss[0]", &record),
+                       "{\"l\":" LIST(N(2)) "}");
+
+    Record escaped = record_of(scope, "{\"\\n\":" N(1) ",\"\\\"\":" N(2) "}");
+    const Slice names[] = {SLICE("\""), SLICE("\\"), SLICE("\n"), SLICE(" "), SLICE("\"\"")};
+    Path paths[COUNT_OF(names)];
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        MUST(scope, path_of_name(scope, names[i], &paths[i]));
+    }
+    const Projection *projection;
+    Buffer out = buffer_in(scope);
+    MUST(scope, projection_make(scope, paths, COUNT_OF(paths), &projection));
+    MUST(scope, projection_write(scope, projection, &escaped, &out));
+    assert_true(slice_equals(buffer_slice(&out), escaped.json));
 }
 
 static Path random_path(Scope *scope, uint64_t *seed)

@@ -78,7 +78,7 @@ static bool run_select(Call *call, Transaction *transaction, const StatementRequ
     Get get = {table, attempt->key, request->statement.projection,
                .consistency = request->consistency};
     return get_item(transaction, &get) &&
-           (get.outcome != GET_FOUND || reply_row(call, "Item", &request->statement, &get.item));
+           (get.outcome != GET_FOUND || reply_item(call, "Item", get.projection, &get.item));
 }
 
 static bool run_statement(Call *call, Transaction *transaction, const StatementRequest *request,

@@ -102,7 +102,7 @@ static bool run_reads(Call *call, Transaction *transaction, Get *gets)
     for (size_t i = 0; i < arguments->count; i++) {
         json_open_object(&call->reply, NULL);
         TRY(gets[i].outcome != GET_FOUND ||
-            reply_row(call, "Item", &arguments->requests[i].statement, &gets[i].item));
+            reply_item(call, "Item", gets[i].projection, &gets[i].item));
         json_close_object(&call->reply);
     }
     return true;

@@ -158,37 +158,6 @@ const Record *request_failed_item(const StatementRequest *request, const Write *
     return is_returned ? write->before : NULL;
 }
 
-static bool reply_column(Call *call, const Column *column, Record *item)
-{
-    if (column->path.count == 1) {
-        Slice member = record_member(item, column->name);
-        if (member.data) {
-            json_put_raw(&call->reply, NULL, member);
-        }
-        return true;
-    }
-    const Value *value;
-    TRY(path_find(call->scope, column->path, item, &value));
-    if (value) {
-        json_put_name(&call->reply, column->name);
-        value_write(&call->reply, NULL, value);
-    }
-    return true;
-}
-
-bool reply_row(Call *call, const char *name, const Statement *select, Record *item)
-{
-    if (select->column_count == 0) {
-        return reply_item(call, name, NULL, item);
-    }
-    json_open_object(&call->reply, name);
-    for (size_t i = 0; i < select->column_count; i++) {
-        TRY(reply_column(call, &select->columns[i], item));
-    }
-    json_close_object(&call->reply);
-    return true;
-}
-
 bool reply_returning(Call *call, const char *name, const Statement *statement, const Write *write)
 {
     Returning returning = statement->returning;

@@ -45,9 +45,6 @@ Error statement_error(const Statement *statement, Error error);
 /* The item to return with the error of a write, or NULL. */
 const Record *request_failed_item(const StatementRequest *request, const Write *write, Error error);
 
-/* An item as the select list shapes it. `name` is as in json_write.h. */
-MUST_USE bool reply_row(Call *call, const char *name, const Statement *select, Record *item);
-
 /* What RETURNING asks for, if that is anything. */
 MUST_USE bool reply_returning(Call *call, const char *name, const Statement *statement,
                               const Write *write);

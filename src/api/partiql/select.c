@@ -8,7 +8,6 @@
 typedef struct {
     Call *call;
     Transaction *transaction;
-    const Statement *statement;
     Plan plan;
     Read read;
     Page page;
@@ -78,7 +77,7 @@ static bool deliver(void *context, Record *item)
     bool passes = true;
     TRY(!selection->plan.filter ||
         condition_holds(call->scope, selection->plan.filter, item, &passes));
-    return !passes || reply_row(call, NULL, selection->statement, item);
+    return !passes || reply_item(call, NULL, selection->read.projection, item);
 }
 
 static bool is_one_item(const Index *index, const KeyRead *key)
@@ -167,7 +166,7 @@ static bool read_from(Selection *selection, size_t count, Position *position)
 bool select_page(Call *call, Transaction *transaction, const StatementRequest *request,
                  const Table *table, const Index *index)
 {
-    Selection selection = {call, transaction, &request->statement,
+    Selection selection = {call, transaction,
                            .read = {table, index, .consistency = request->consistency,
                                     .projection = request->statement.projection, .deliver = deliver,
                                     .context = &selection}};

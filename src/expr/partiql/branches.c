@@ -129,13 +129,15 @@ static void narrow_range(Branch *both, const Branch *other)
     bool are_two = differ && has_range(both) && has_range(other);
     both->is_irregular |= are_two;
     both->is_filtered |= are_two;
+    /* Each side's own bounds, which may be long, have been compared already. */
+    both->is_empty |=
+        !bounds_meet(both->lower, other->upper) || !bounds_meet(other->lower, both->upper);
     if (lower < 0 || (lower == 0 && other->is_prefix)) {
         both->lower = other->lower;
         both->is_prefix = other->is_prefix;
     }
     both->upper = upper > 0 ? other->upper : both->upper;
     both->is_prefix &= !both->upper.value;
-    both->is_empty |= !bounds_meet(both->lower, both->upper);
 }
 
 static Branch intersect(Branch both, const Branch *other)

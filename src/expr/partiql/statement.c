@@ -38,44 +38,50 @@ static bool read_where(Reader *reader, Statement *statement)
 /* SELECT */
 
 /* The last name of the path, with any indexes after it: "c[0]" for a.b[1].c[0]. */
-static bool name_column(Scope *scope, Column *column)
+static bool name_column(Scope *scope, Path path, Slice *name)
 {
-    Path path = column->path;
     size_t last = path.count - 1;
     while (!path.steps[last].name.data) {
         last--;
     }
-    column->name = path.steps[last].name;
+    *name = path.steps[last].name;
     while (++last < path.count) {
-        TRY(scope_format(scope, &column->name, "%.*s[%u]", SLICE_FORMAT(column->name),
-                         path.steps[last].index));
+        TRY(scope_format(scope, name, "%.*s[%u]", SLICE_FORMAT(*name), path.steps[last].index));
     }
     return true;
 }
 
-static int compare_columns(const void *a, const void *b)
+static int compare_names(const void *a, const void *b)
 {
-    return slice_compare(((const Column *)a)->name, ((const Column *)b)->name);
+    return slice_compare(*(const Slice *)a, *(const Slice *)b);
 }
 
-static bool set_columns(Scope *scope, Column *columns, size_t count, Statement *statement)
+static bool check_distinct(Scope *scope, const Slice *names, size_t count)
 {
-    Path *paths;
-    TRY(paths = NEW(scope, Path, count));
-    for (size_t i = 0; i < count; i++) {
-        paths[count - 1 - i] =
-            columns[i].path; /* Of two that overlap, AWS names the later first. */
-    }
-    qsort(columns, count, sizeof *columns, compare_columns);
+    Slice *sorted;
+    TRY(sorted = scope_take(scope, count * sizeof *sorted));
+    memcpy(sorted, names, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, compare_names);
     for (size_t i = 1; i < count; i++) {
-        if (slice_equals(columns[i - 1].name, columns[i].name)) {
+        if (slice_equals(sorted[i - 1], sorted[i])) {
             return invalid(scope, "Duplicate identifiers in select clause: %.*s",
-                           SLICE_FORMAT(columns[i].name));
+                           SLICE_FORMAT(sorted[i]));
         }
     }
-    statement->columns = columns;
-    statement->column_count = count;
-    return projection_make(scope, paths, count, &statement->projection);
+    return true;
+}
+
+static bool set_columns(Scope *scope, const Path *written, size_t count, Statement *statement)
+{
+    Path *paths;
+    Slice *names;
+    TRY((paths = NEW(scope, Path, count)) && (names = NEW(scope, Slice, count)));
+    for (size_t i = 0; i < count; i++) {
+        paths[i] = written[count - 1 - i]; /* Of two that overlap, AWS names the later first. */
+        TRY(name_column(scope, paths[i], &names[i]));
+    }
+    return check_distinct(scope, names, count) &&
+           projection_make_flat(scope, paths, names, count, &statement->projection);
 }
 
 static void skip_select_list(Reader *reader, Statement *statement)
@@ -99,13 +105,12 @@ static bool read_columns(Reader *reader, Statement *statement)
             skip_select_list(reader, statement);
             return true;
         }
-        Column column;
-        TRY(reader_take_path(reader, NULL, &column.path) && refuse_alias(reader));
-        TRY(name_column(reader->scope, &column));
+        Path column;
+        TRY(reader_take_path(reader, NULL, &column) && refuse_alias(reader));
         BUFFER_PUSH(&columns, column);
     } while (reader_accept(reader, TOKEN_COMMA));
-    return !columns.failed && set_columns(reader->scope, BUFFER_ELEMENTS(&columns, Column),
-                                          BUFFER_COUNT(&columns, Column), statement);
+    return !columns.failed && set_columns(reader->scope, BUFFER_ELEMENTS(&columns, Path),
+                                          BUFFER_COUNT(&columns, Path), statement);
 }
 
 static bool read_order(Reader *reader, Statement *statement)

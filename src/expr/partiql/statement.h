@@ -20,12 +20,6 @@ typedef enum {
     RETURNING_MODIFIED_NEW
 } Returning;
 
-/* One path of a select list. Its value comes back at the top of the item, under `name`. */
-typedef struct {
-    Slice name;
-    Path path;
-} Column;
-
 typedef struct {
     Slice name;
     bool descending;
@@ -37,9 +31,7 @@ typedef struct {
     Slice index;       /* Or absent. */
     const Node *where; /* Or NULL. */
 
-    const Column *columns; /* Sorted by name. None for SELECT *. */
-    size_t column_count;
-    const Projection *projection; /* The columns' paths, or NULL. */
+    const Projection *projection; /* NULL for SELECT *. */
     Error column_fault; /* A call in the select list, which AWS refuses once it has the table. */
     const Ordering *order;
     size_t order_count;
