@@ -16,10 +16,20 @@ bool arn_parse(Slice text, Arn *arn)
     return arn->table.length > 0 && (!names_a_part || (arn->kind.length > 0 && text.length > 0));
 }
 
+bool arn_parse_kind(Slice text, const char *kind, Arn *arn)
+{
+    return arn_parse(text, arn) && slice_equals_text(arn->kind, kind);
+}
+
 Slice table_name_in(Slice text)
 {
     Arn arn;
-    return arn_parse(text, &arn) && arn.kind.length == 0 ? arn.table : text;
+    return arn_parse_kind(text, "", &arn) ? arn.table : text;
+}
+
+Slice body_table_name(const Call *call)
+{
+    return table_name_in(body_text(call, "TableName"));
 }
 
 Slice call_region(const Call *call)
@@ -42,4 +52,9 @@ void arn_put(Buffer *out, const char *member, const Call *call, Slice table, con
     json_put_raw(out, member, SLICE("\""));
     arn_append(out, call, table, kind, name);
     buffer_append_byte(out, '"');
+}
+
+void arn_put_table(Buffer *out, const char *member, const Call *call, Slice table)
+{
+    arn_put(out, member, call, table, NULL, (Slice){0});
 }

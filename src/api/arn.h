@@ -14,8 +14,14 @@ typedef struct {
 
 MUST_USE bool arn_parse(Slice text, Arn *arn);
 
+/* Only an ARN of that kind, which is empty for a table's. */
+MUST_USE bool arn_parse_kind(Slice text, const char *kind, Arn *arn);
+
 /* The table's name if `text` is a table's ARN; otherwise `text`. */
 Slice table_name_in(Slice text);
+
+/* The same for the request's TableName. */
+Slice body_table_name(const Call *call);
 
 Slice call_region(const Call *call);
 
@@ -25,3 +31,4 @@ void arn_append(Buffer *out, const Call *call, Slice table, const char *kind, Sl
 /* The same as a JSON string. Names and regions hold nothing that needs escaping. */
 void arn_put(Buffer *out, const char *member, const Call *call, Slice table, const char *kind,
              Slice name);
+void arn_put_table(Buffer *out, const char *member, const Call *call, Slice table);

@@ -45,6 +45,9 @@ typedef struct {
 #define OPERATION_GROUP(rows) {rows, COUNT_OF(rows)}
 /* clang-format on */
 
+/* For the row of an operation that changes anything but items. */
+#define ADMINISTERS .access = ACCESS_ADMIN, .mode = STORE_WRITE
+
 struct Call {
     Scope *scope;
     Exchange *exchange;
@@ -55,9 +58,8 @@ struct Call {
 
     /* For `decode` to set. */
     void *arguments;
-    StoreMode mode; /* The operation's, unless the body decides it. */
-    StoreConsistency
-        consistency; /* A read that needs less than one moment is cheaper on a cluster. */
+    StoreMode mode;               /* The operation's, unless the body decides it. */
+    StoreConsistency consistency; /* On a cluster, a read that asks for less is cheaper. */
 
     /* For `run` to set. */
     Buffer reply;   /* Inside the reply's braces. */
@@ -76,5 +78,5 @@ static inline bool is_2011(const Call *call)
 
 static inline Slice body_text(const Call *call, const char *member)
 {
-    return json_text(json_member(call->body, member));
+    return member_text(call->body, member);
 }

@@ -21,7 +21,7 @@ static const Shape global_table_input = STRUCTURE("Input", NEEDED("GlobalTableNa
 
 static bool find_table(Call *call, Transaction *transaction, const Table **table)
 {
-    return table_find(transaction, table_name_in(body_text(call, "TableName")), table);
+    return table_find(transaction, body_table_name(call), table);
 }
 
 static bool reply_none(Call *call, const char *list)

@@ -29,6 +29,7 @@ static const OperationGroup *const groups[] = {
     &faults_operations,
     &backups_operations,
     &restores_operations,
+    &export_table_operations,
     &exports_operations,
     &imports_operations,
     &account_operations,

@@ -32,6 +32,7 @@ extern const OperationGroup clock_operations;
 extern const OperationGroup faults_operations;
 extern const OperationGroup backups_operations;
 extern const OperationGroup restores_operations;
+extern const OperationGroup export_table_operations;
 extern const OperationGroup exports_operations;
 extern const OperationGroup imports_operations;
 extern const OperationGroup account_operations;

@@ -76,7 +76,9 @@ struct Shape {
 #define CURRENT_STRUCTURE(model_name, ...) \
     {.kind = SHAPE_STRUCTURE, .name = (model_name), .wording = WORDING_CURRENT, \
      .members = MEMBERS(__VA_ARGS__)}
-#define ENUMERATION(...) {.kind = SHAPE_STRING, .choices = CHOICES(__VA_ARGS__)}
+#define NAMED_IN(names) {.kind = SHAPE_STRING, .choices = (names)}
+#define ENUMERATION(...) NAMED_IN(CHOICES(__VA_ARGS__))
+#define INTEGER(least, most) {.kind = SHAPE_INTEGER, .minimum = AT(least), .maximum = AT(most)}
 #define TEXT(least, most) {.kind = SHAPE_STRING, .minimum = AT(least), .maximum = AT(most)}
 #define LIST_OF(...) {.kind = SHAPE_LIST, .element = __VA_ARGS__}
 #define MAP_OF(values_name, ...) {.kind = SHAPE_MAP, .name = (values_name), .element = __VA_ARGS__}
@@ -89,6 +91,11 @@ MUST_USE bool shape_check(Scope *scope, const Shape *shape, Json *json);
 
 /* The same, inside attribute values too. Says which validator AWS would go on with. */
 MUST_USE bool shape_examine(Scope *scope, const Shape *shape, Json *json, Wording *wording);
+
+static inline Slice member_text(const Json *object, const char *name)
+{
+    return json_text(json_member(object, name));
+}
 
 /* The position of a checked string among `choices`, which end with NULL. */
 int choice_of(const Json *json, const char *const *choices, int otherwise);

@@ -15,7 +15,7 @@ static const Shape backup_input = STRUCTURE("Input", NEEDED("BackupArn", &copy_a
 
 static const Shape list_input = STRUCTURE("ListBackupsInput",
     MEMBER("TableName", &table_name_shape),
-    MEMBER("Limit", (&(const Shape){SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_LISTED)})),
+    MEMBER("Limit", &(const Shape)INTEGER(1, MAX_LISTED)),
     MEMBER("TimeRangeLowerBound", &time_shape),
     MEMBER("TimeRangeUpperBound", &time_shape),
     MEMBER("ExclusiveStartBackupArn", &copy_arn_shape),
@@ -52,7 +52,7 @@ static void put_table_identity(Call *call, const Table *table)
 {
     json_put_text(&call->reply, "TableName", table->name);
     json_put_text(&call->reply, "TableId", table->id);
-    arn_put(&call->reply, "TableArn", call, table->name, NULL, (Slice){0});
+    arn_put_table(&call->reply, "TableArn", call, table->name);
 }
 
 static void put_throughput(Buffer *out, const Throughput *throughput)
@@ -191,7 +191,7 @@ static bool decode_list(Call *call)
     TRY(call->arguments = listing = NEW(call->scope, Listing, 1));
     Slice type = body_text(call, "BackupType");
     Slice after = body_text(call, "ExclusiveStartBackupArn");
-    *listing = (Listing){.table_name = table_name_in(body_text(call, "TableName")),
+    *listing = (Listing){.table_name = body_table_name(call),
                          .type = type.data ? type : SLICE("USER"),
                          .from = time_of(json_member(call->body, "TimeRangeLowerBound"), 0),
                          .to = time_of(json_member(call->body, "TimeRangeUpperBound"), INT64_MAX),
@@ -248,12 +248,10 @@ static bool list(Call *call, Transaction *transaction)
     return true;
 }
 
-#define CHANGES .access = ACCESS_ADMIN, .mode = STORE_WRITE
-
 static const Operation rows[] = {
-    OPERATION("CreateBackup", CHANGES, .input = &create_input, .run = create),
+    OPERATION("CreateBackup", ADMINISTERS, .input = &create_input, .run = create),
     OPERATION("DescribeBackup", .input = &backup_input, .run = describe),
-    OPERATION("DeleteBackup", CHANGES, .input = &backup_input, .run = delete_backup),
+    OPERATION("DeleteBackup", ADMINISTERS, .input = &backup_input, .run = delete_backup),
     OPERATION("ListBackups", .input = &list_input, .mode = STORE_LONG_READ, .decode = decode_list,
               .run = list),
 };

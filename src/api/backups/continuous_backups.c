@@ -5,7 +5,7 @@
 #include "db/tables/history/history.h"
 
 /* clang-format off */
-static const Shape days_shape = {SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(RECOVERY_MAX_DAYS)};
+static const Shape days_shape = INTEGER(1, RECOVERY_MAX_DAYS);
 
 static const Shape update_input = STRUCTURE("UpdateContinuousBackupsInput",
     NEEDED("TableName", &table_name_shape),
@@ -53,8 +53,7 @@ static bool update(Call *call, Transaction *transaction)
 }
 
 static const Operation rows[] = {
-    OPERATION("UpdateContinuousBackups", .input = &update_input, .access = ACCESS_ADMIN,
-              .mode = STORE_WRITE, .run = update),
+    OPERATION("UpdateContinuousBackups", ADMINISTERS, .input = &update_input, .run = update),
     OPERATION("DescribeContinuousBackups", .input = &describe_input, .run = describe),
 };
 

@@ -1,56 +1,24 @@
-/* exports.c: ExportTableToPointInTime, DescribeExport and ListExports. */
-#include "api/backups/bucket_shapes.h"
+#include "api/backups/exports.h"
+
 #include "api/backups/source.h"
+#include "api/backups/transfer.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "base/hash.h"
 #include "db/copies/copy.h"
 #include "db/copies/export/export_files.h"
 #include "db/tables/tables.h"
 
 #define MAX_LISTED 25
-#define SHORTEST_PERIOD (15 * MINUTE)
-#define LONGEST_PERIOD DAY
 
 /* clang-format off */
-static const Shape table_arn_shape = TEXT(1, 1024);
-
-static const Shape incremental_shape = STRUCTURE("IncrementalExportSpecification",
-    MEMBER("ExportFromTime", &time_shape),
-    MEMBER("ExportToTime", &time_shape),
-    MEMBER("ExportViewType", &(const Shape)ENUMERATION("NEW_IMAGE", "NEW_AND_OLD_IMAGES")));
-
-static const Shape filter_shape = STRUCTURE("FilterSpecification",
-    MEMBER("FilterExpression", &string_shape),
-    MEMBER("ProjectionExpression", &string_shape),
-    MEMBER("KeyConditionExpression", &string_shape),
-    MEMBER("ExpressionAttributeNames", &attribute_names_shape),
-    MEMBER("ExpressionAttributeValues", &item_shape));
-
-static const Shape export_input = STRUCTURE("ExportTableToPointInTimeInput",
-    NEEDED("TableArn", &table_arn_shape),
-    MEMBER("ExportTime", &time_shape),
-    MEMBER("ClientToken", &copy_token_shape),
-    NEEDED("S3Bucket", &bucket_shape),
-    MEMBER("S3BucketOwner", &bucket_owner_shape),
-    MEMBER("S3Prefix", &bucket_prefix_shape),
-    MEMBER("S3SseAlgorithm", &(const Shape)ENUMERATION("AES256", "KMS")),
-    MEMBER("S3SseKmsKeyId", &(const Shape)TEXT(1, 2048)),
-    MEMBER("ExportFormat", &(const Shape)ENUMERATION("DYNAMODB_JSON", "ION")),
-    MEMBER("ExportType", &(const Shape)ENUMERATION("FULL_EXPORT", "INCREMENTAL_EXPORT")),
-    MEMBER("IncrementalExportSpecification", &incremental_shape),
-    MEMBER("FilterSpecification", &filter_shape));
-
 static const Shape describe_input = STRUCTURE("DescribeExportInput",
     NEEDED("ExportArn", &copy_arn_shape));
 
 static const Shape list_input = STRUCTURE("ListExportsInput",
-    MEMBER("TableArn", &table_arn_shape),
-    MEMBER("MaxResults", (&(const Shape){SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_LISTED)})),
+    MEMBER("TableArn", &source_arn_shape),
+    MEMBER("MaxResults", &(const Shape)INTEGER(1, MAX_LISTED)),
     MEMBER("NextToken", &string_shape));
 /* clang-format on */
-
-/* Describing */
 
 static const char *const status_names[] = {[EXPORT_WRITING_ITEMS] = "IN_PROGRESS",
                                            [EXPORT_WRITING_MANIFESTS] = "IN_PROGRESS",
@@ -101,13 +69,13 @@ static bool put_outcome(Buffer *out, const Export *export)
     return true;
 }
 
-static bool put_description(Call *call, const Export *export)
+bool describe_export(Call *call, const Export *export)
 {
     Buffer *out = &call->reply;
     json_open_object(out, "ExportDescription");
     put_summary(call, export, export->type_given);
     json_put_time(out, "StartTime", export->started);
-    arn_put(out, "TableArn", call, export->source.table_name, NULL, (Slice){0});
+    arn_put_table(out, "TableArn", call, export->source.table_name);
     json_put_text(out, "TableId", export->source.table_id);
     put_text_if_given(out, "ClientToken", export->token);
     json_put_text(out, "S3Bucket", export->bucket);
@@ -128,130 +96,17 @@ static bool describe(Call *call, Transaction *transaction)
     const Export *export;
     TRY(arn_parse_kind(given, "export", &arn) || invalid(call->scope, "Invalid Export ARN"));
     TRY(export_look_up(transaction, arn.table, arn.name, &export));
-    return export ? put_description(call, export)
+    return export ? describe_export(call, export)
                   : fail(call->scope, ERROR_EXPORT_NOT_FOUND, "Export not found: %s", given.data);
 }
 
-/* Starting */
-
-static bool check_table_arn(Call *call)
+bool check_table_arn(Call *call)
 {
     Slice given = body_text(call, "TableArn");
     Arn arn;
     return !given.data || arn_parse_kind(given, "", &arn) ||
            invalid(call->scope, INVALID_PARAMETER "tableArn is not a valid ARN");
 }
-
-static bool check_type(Call *call)
-{
-    const Json *period = json_member(call->body, "IncrementalExportSpecification");
-    Slice type = body_text(call, "ExportType");
-    const char *fault = NULL;
-    if (!slice_equals(type, SLICE("INCREMENTAL_EXPORT"))) {
-        TRY(!period ||
-            invalid(call->scope, INVALID_REQUEST "%s",
-                    type.data ? "When Export Type is Full Export , Incremental Export "
-                                "Specification should not be provided"
-                              : "Export Type expected to be Incremental Export when incremental "
-                                "export specification is provided"));
-    } else if (!period) {
-        fault = "Incremental Export Specification expected when export type is set as "
-                "Incremental Export";
-    } else if (!json_member(period, "ExportFromTime")) {
-        fault = "ExportFromTime must be provided in IncrementalExportSpecification";
-    } else if (json_member(call->body, "ExportTime")) {
-        fault = "ExportTime should not be provided for an Incremental Export";
-    }
-    return !fault || invalid(call->scope, INVALID_REQUEST "%s", fault);
-}
-
-static bool decode_export(Call *call)
-{
-    const Json *period = json_member(call->body, "IncrementalExportSpecification");
-    const Json *filter = json_member(call->body, "FilterSpecification");
-    Slice encryption = body_text(call, "S3SseAlgorithm");
-    Slice request;
-    Export *export;
-    TRY(check_table_arn(call) && check_type(call));
-    TRY(text_of_tree(call->scope, call->body, &request));
-    TRY(call->arguments = export = NEW(call->scope, Export, 1));
-    *export = (Export){.without_old_images = slice_equals_text(
-                           json_text(json_member(period, "ExportViewType")), "NEW_IMAGE"),
-                       .bucket = body_text(call, "S3Bucket"),
-                       .prefix = body_text(call, "S3Prefix"),
-                       .token = body_text(call, "ClientToken"),
-                       .digest = hash_bytes(request),
-                       .type_given = json_member(call->body, "ExportType"),
-                       .bucket_owner = body_text(call, "S3BucketOwner"),
-                       .encryption = encryption.data ? encryption : SLICE("AES256"),
-                       .encryption_key = body_text(call, "S3SseKmsKeyId")};
-    if (export->encryption_key.data && !slice_equals(encryption, SLICE("KMS"))) {
-        return invalid(call->scope,
-                       INVALID_REQUEST "KMS Key Id is not supported for this encryption type");
-    }
-    if (slice_equals(body_text(call, "ExportFormat"), SLICE("ION"))) {
-        return invalid(call->scope, "stator does not write Amazon Ion. Use the ExportFormat "
-                                    "DYNAMODB_JSON.");
-    }
-    return !filter || text_of_tree(call->scope, filter, &export->filter);
-}
-
-/* NULL if an incremental export can cover it. */
-static const char *fault_of_period(const Export *export, Time earliest, Time now)
-{
-    if (export->since < earliest) {
-        return "Incremental export period from time cannot be less than the earliest restorable "
-               "time";
-    }
-    if (export->moment > now) {
-        return "Incremental export period to time cannot be greater than the current time";
-    }
-    if (export->moment - export->since < SHORTEST_PERIOD) {
-        return "Difference between export period from time and export period to time is less "
-               "than 15 minutes";
-    }
-    if (export->moment - export->since > LONGEST_PERIOD) {
-        return "Difference between export period from time and export period to time is more "
-               "than 24 hours";
-    }
-    return NULL;
-}
-
-static bool read_times(Call *call, Transaction *transaction, const Table *table, Export *export)
-{
-    const Json *period = json_member(call->body, "IncrementalExportSpecification");
-    Time earliest = history_earliest(transaction, table);
-    Time now = transaction_now(transaction);
-    const char *fault;
-    if (period) {
-        export->since = time_of(json_member(period, "ExportFromTime"), 0);
-        export->moment = time_of(json_member(period, "ExportToTime"), now);
-        fault = fault_of_period(export, earliest, now);
-    } else {
-        export->moment = time_of(json_member(call->body, "ExportTime"), now);
-        fault = export->moment < earliest || export->moment > now ? "Export Time is invalid" : NULL;
-    }
-    return !fault || fail(call->scope, ERROR_INVALID_EXPORT_TIME, "%s", fault);
-}
-
-static bool start(Call *call, Transaction *transaction)
-{
-    Export export = *(const Export *)call->arguments;
-    const Export *earlier;
-    TRY(export_find_repeat(transaction, &export, &earlier));
-    if (earlier) {
-        return put_description(call, earlier);
-    }
-    const Table *table;
-    TRY(find_source_table(transaction, body_text(call, "TableArn"), &table));
-    TRY(check_recovery_is_on(call->scope, table) && read_times(call, transaction, table, &export));
-    Buffer arn = buffer_in(call->scope);
-    arn_append(&arn, call, table->name, NULL, (Slice){0});
-    return buffer_finish(&arn, &export.table_arn) && export_start(transaction, table, &export) &&
-           put_description(call, &export);
-}
-
-/* Listing */
 
 /* Newest first, so the token is the id that all of the next page's come before. */
 static bool list(Call *call, Transaction *transaction)
@@ -292,8 +147,6 @@ static bool list(Call *call, Transaction *transaction)
 }
 
 static const Operation rows[] = {
-    OPERATION("ExportTableToPointInTime", .input = &export_input, .access = ACCESS_ADMIN,
-              .mode = STORE_WRITE, .decode = decode_export, .run = start),
     OPERATION("DescribeExport", .input = &describe_input, .run = describe),
     OPERATION("ListExports", .input = &list_input, .mode = STORE_LONG_READ,
               .decode = check_table_arn, .run = list),

@@ -1,12 +1,13 @@
 /* imports.c: ImportTable, DescribeImport and ListImports. */
-#include "api/backups/bucket_shapes.h"
 #include "api/backups/source.h"
+#include "api/backups/transfer.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "api/tables/definition.h"
+#include "api/tables/create_table.h"
+#include "api/tables/indexes.h"
+#include "api/tables/keys.h"
 #include "api/tables/settings.h"
-#include "api/tables/vector_definition.h"
-#include "base/hash.h"
+#include "api/tables/throughput.h"
 #include "db/copies/import/import.h"
 
 #include <nettle/base16.h>
@@ -57,15 +58,15 @@ static const Shape import_input = STRUCTURE("ImportTableInput",
     NEEDED("InputFormat", &(const Shape)ENUMERATION("DYNAMODB_JSON", "ION", "CSV")),
     MEMBER("InputFormatOptions", &(const Shape)STRUCTURE("InputFormatOptions",
         MEMBER("Csv", &csv_shape))),
-    MEMBER("InputCompressionType", (&(const Shape){SHAPE_STRING, .choices = compression_names})),
+    MEMBER("InputCompressionType", &(const Shape)NAMED_IN(compression_names)),
     NEEDED("TableCreationParameters", &parameters_shape));
 
 static const Shape describe_input = STRUCTURE("DescribeImportInput",
     NEEDED("ImportArn", &copy_arn_shape));
 
 static const Shape list_input = STRUCTURE("ListImportsInput",
-    MEMBER("TableArn", &(const Shape)TEXT(1, 1024)),
-    MEMBER("PageSize", (&(const Shape){SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_LISTED)})),
+    MEMBER("TableArn", &source_arn_shape),
+    MEMBER("PageSize", &(const Shape)INTEGER(1, MAX_LISTED)),
     MEMBER("NextToken", &(const Shape)TEXT(TOKEN_LENGTH, 1024)));
 /* clang-format on */
 
@@ -76,7 +77,7 @@ static void put_summary(Call *call, const Import *import)
     Buffer *out = &call->reply;
     arn_put(out, "ImportArn", call, import->table_name, "import", import->id);
     json_put_string(out, "ImportStatus", status_names[import->status]);
-    arn_put(out, "TableArn", call, import->table_name, NULL, (Slice){0});
+    arn_put_table(out, "TableArn", call, import->table_name);
     json_open_object(out, "S3BucketSource");
     put_text_if_given(out, "S3BucketOwner", import->bucket_owner);
     json_put_text(out, "S3Bucket", import->bucket);
@@ -146,7 +147,7 @@ static bool read_format(Call *call, Import *import)
     }
     import->compression = choice_of(json_member(call->body, "InputCompressionType"),
                                     compression_names, COMPRESSION_NONE);
-    import->delimiter = json_text(json_member(csv, "Delimiter"));
+    import->delimiter = member_text(csv, "Delimiter");
     TRY(import->header = NEW(call->scope, Slice, json_count(header)));
     JSON_EACH(name, header) {
         import->header[import->header_count++] = name->text;
@@ -159,15 +160,13 @@ static bool decode_import(Call *call)
     const Json *source = json_member(call->body, "S3BucketSource");
     const Json *parameters = json_member(call->body, "TableCreationParameters");
     Arguments *arguments;
-    Slice request;
     TRY(call->arguments = arguments = NEW(call->scope, Arguments, 1));
-    TRY(text_of_tree(call->scope, call->body, &request));
-    arguments->import = (Import){.bucket = json_text(json_member(source, "S3Bucket")),
-                                 .prefix = json_text(json_member(source, "S3KeyPrefix")),
-                                 .bucket_owner = json_text(json_member(source, "S3BucketOwner")),
-                                 .token = body_text(call, "ClientToken"),
-                                 .digest = hash_bytes(request)};
-    return read_format(call, &arguments->import) &&
+    arguments->import = (Import){.bucket = member_text(source, "S3Bucket"),
+                                 .prefix = member_text(source, "S3KeyPrefix"),
+                                 .bucket_owner = member_text(source, "S3BucketOwner"),
+                                 .token = body_text(call, "ClientToken")};
+    return digest_request(call, &arguments->import.digest) &&
+           read_format(call, &arguments->import) &&
            text_of_tree(call->scope, parameters, &arguments->import.table_parameters) &&
            read_new_table(call, parameters, &arguments->table);
 }
@@ -226,8 +225,8 @@ static bool list(Call *call, Transaction *transaction)
 }
 
 static const Operation rows[] = {
-    OPERATION("ImportTable", .input = &import_input, .access = ACCESS_ADMIN, .mode = STORE_WRITE,
-              .decode = decode_import, .run = start),
+    OPERATION("ImportTable", ADMINISTERS, .input = &import_input, .decode = decode_import,
+              .run = start),
     OPERATION("DescribeImport", .input = &describe_input, .run = describe),
     OPERATION("ListImports", .input = &list_input, .mode = STORE_LONG_READ, .run = list),
 };

@@ -2,10 +2,12 @@
 #include "api/backups/source.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "api/tables/definition.h"
 #include "api/tables/description.h"
+#include "api/tables/indexes.h"
+#include "api/tables/keys.h"
 #include "api/tables/settings.h"
-#include "api/tables/vector_definition.h"
+#include "api/tables/throughput.h"
+#include "api/tables/vector_index.h"
 #include "db/copies/restore.h"
 
 /* clang-format off */
@@ -28,7 +30,7 @@ static const Shape from_backup_input = STRUCTURE("RestoreTableFromBackupInput",
     TARGET_MEMBERS);
 
 static const Shape to_time_input = STRUCTURE("RestoreTableToPointInTimeInput",
-    MEMBER("SourceTableArn", &(const Shape)TEXT(1, 1024)),
+    MEMBER("SourceTableArn", &source_arn_shape),
     MEMBER("SourceTableName", &name_shape),
     MEMBER("UseLatestRestorableTime", &boolean_shape),
     MEMBER("RestoreDateTime", &time_shape),
@@ -105,22 +107,18 @@ static bool refuse_new_index(Scope *scope, Slice name)
 
 static bool check_key_is_defined(Scope *scope, const Json *index, const Table *table)
 {
-    KeySchema defined = {.attributes = table->definitions, .count = table->definition_count};
     JSON_EACH(element, json_member(index, "KeySchema")) {
-        TRY(key_attribute_named(&defined, json_text(json_member(element, "AttributeName"))) ||
-            refuse_new_index(scope, json_text(json_member(index, "IndexName"))));
+        TRY(definition_named(table, member_text(element, "AttributeName")) ||
+            refuse_new_index(scope, member_text(index, "IndexName")));
     }
     return true;
 }
 
-/* An index may get another name and other throughput, but must hold what one of the source's does.
- */
+/* An index may change its name and throughput, but must hold what one of the source's does. */
 static bool read_override(Scope *scope, const Json *json, IndexKind kind, const Table *source,
                           Table *table)
 {
-    TRY(check_key_is_defined(scope, json, table));
-    TRY(kind == INDEX_VECTOR ? read_vector_index(scope, json, table)
-                             : read_index(scope, json, kind, table));
+    TRY(check_key_is_defined(scope, json, table) && read_index(scope, json, kind, table));
     const Index *added = &table->indexes[table->index_count - 1];
     for (size_t i = 0; i < source->index_count; i++) {
         if (holds_the_same(added, &source->indexes[i])) {
@@ -231,11 +229,10 @@ static bool to_time(Call *call, Transaction *transaction)
            describe_table(call, transaction, "TableDescription", &table);
 }
 
-#define RESTORES .access = ACCESS_ADMIN, .mode = STORE_WRITE
-
 static const Operation rows[] = {
-    OPERATION("RestoreTableFromBackup", RESTORES, .input = &from_backup_input, .run = from_backup),
-    OPERATION("RestoreTableToPointInTime", RESTORES, .input = &to_time_input,
+    OPERATION("RestoreTableFromBackup", ADMINISTERS, .input = &from_backup_input,
+              .run = from_backup),
+    OPERATION("RestoreTableToPointInTime", ADMINISTERS, .input = &to_time_input,
               .decode = decode_to_time, .run = to_time),
 };
 

@@ -9,6 +9,7 @@
 #define MAX_SECONDS 253402300799.0
 
 const Shape copy_arn_shape = TEXT(37, 1024);
+const Shape source_arn_shape = TEXT(1, 1024);
 
 bool find_source_table(Transaction *transaction, Slice given, const Table **table)
 {
@@ -23,11 +24,6 @@ bool check_recovery_is_on(Scope *scope, const Table *table)
     return table->history.days > 0 || fail(scope, ERROR_RECOVERY_UNAVAILABLE,
                                            "Point in time recovery is not enabled for table '%.*s'",
                                            SLICE_FORMAT(table->name));
-}
-
-bool arn_parse_kind(Slice text, const char *kind, Arn *arn)
-{
-    return arn_parse(text, arn) && slice_equals_text(arn->kind, kind);
 }
 
 bool find_backup(Call *call, Transaction *transaction, const Backup **backup)
@@ -52,18 +48,4 @@ bool check_backup_is_free(Call *call, Transaction *transaction, const Backup *ba
 Time time_of(const Json *json, Time otherwise)
 {
     return json ? llround(fmin(fmax(json_number(json, 0), 0), MAX_SECONDS) * SECOND) : otherwise;
-}
-
-void put_text_if_given(Buffer *out, const char *name, Slice text)
-{
-    if (text.data) {
-        json_put_text(out, name, text);
-    }
-}
-
-bool text_of_tree(Scope *scope, const Json *json, Slice *text)
-{
-    Buffer out = buffer_in(scope);
-    json_put_tree(&out, NULL, json);
-    return buffer_finish(&out, text);
 }

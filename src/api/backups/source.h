@@ -5,12 +5,13 @@
 
 #define INVALID_REQUEST "Invalid Request: "
 
+extern const Shape copy_arn_shape;   /* Of a backup, an export or an import. */
+extern const Shape source_arn_shape; /* Of a table. */
+
 /* `given` is a name or an ARN. A table that is still being filled counts as missing. */
 MUST_USE bool find_source_table(Transaction *transaction, Slice given, const Table **table);
 
 MUST_USE bool check_recovery_is_on(Scope *scope, const Table *table);
-
-extern const Shape copy_arn_shape; /* Of a backup or an export. */
 
 /* By the request's BackupArn. */
 MUST_USE bool find_backup(Call *call, Transaction *transaction, const Backup **backup);
@@ -18,12 +19,5 @@ MUST_USE bool find_backup(Call *call, Transaction *transaction, const Backup **b
 /* Fails while the backup is being made or restored. */
 MUST_USE bool check_backup_is_free(Call *call, Transaction *transaction, const Backup *backup);
 
-/* Parses the ARN of a backup or an export, or of a table if `kind` is empty. */
-MUST_USE bool arn_parse_kind(Slice text, const char *kind, Arn *arn);
-
 /* A time as a request gives it, in seconds. */
 Time time_of(const Json *json, Time otherwise);
-
-void put_text_if_given(Buffer *out, const char *name, Slice text);
-
-MUST_USE bool text_of_tree(Scope *scope, const Json *json, Slice *text);

@@ -37,11 +37,9 @@ static bool hold_expiry(Call *call, Transaction *transaction)
            catch_up(call, transaction);
 }
 
-#define CHANGES .mode = STORE_WRITE, .decode = check_controls_allowed
-
 static const Operation rows[] = {
-    CONTROL("AdvanceClock", CHANGES, .input = &advance_input, .run = advance_clock),
-    CONTROL("HoldExpiry", CHANGES, .input = &hold_input, .run = hold_expiry),
+    CONTROL("AdvanceClock", IF_ALLOWED, .input = &advance_input, .run = advance_clock),
+    CONTROL("HoldExpiry", IF_ALLOWED, .input = &hold_input, .run = hold_expiry),
 };
 
 const OperationGroup clock_operations = OPERATION_GROUP(rows);

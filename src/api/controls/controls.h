@@ -8,5 +8,7 @@ MUST_USE bool check_controls_allowed(Call *call);
 /* From a member in seconds, which may be NULL. */
 MUST_USE bool read_duration(Call *call, const Json *seconds, Time longest, Time *duration);
 
-#define CONTROL(name, ...)                                                                         \
-    OPERATION(name, .service = SERVICE_STATOR, .access = ACCESS_ADMIN, __VA_ARGS__)
+#define CONTROL(name, ...) OPERATION(name, .service = SERVICE_STATOR, ADMINISTERS, __VA_ARGS__)
+
+/* For the row of a control that has nothing of its own to decode. */
+#define IF_ALLOWED .decode = check_controls_allowed

@@ -1,13 +1,13 @@
 /* faults.c: AddFault and ClearFaults. */
 #include "db/core/faults.h"
 #include "api/controls/controls.h"
-#include "api/items/parameters.h"
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "base/random.h"
 #include "db/items/lag.h"
 #include "db/schema/key.h"
 #include "db/tables/tables.h"
+#include "value/value_json.h"
 
 #define MAX_DELAY MINUTE
 #define MAX_LAG DAY
@@ -105,7 +105,8 @@ static bool encode_fault_key(Call *call, Transaction *transaction, const Json *j
 {
     const Table *table;
     Value key;
-    TRY(table_find(transaction, fault->table_name, &table) && read_key(call, json, &key));
+    TRY(table_find(transaction, fault->table_name, &table));
+    TRY(item_read(call->scope, json, VALUE_RULES_2012, &key));
     KeySchema given = table->primary.key;
     given.count = key.count == 1 ? 1 : given.count;
     KeyValues values;
@@ -136,10 +137,8 @@ static bool clear_faults(Call *call, Transaction *transaction)
 }
 
 static const Operation rows[] = {
-    CONTROL("AddFault", .mode = STORE_WRITE, .input = &add_input, .decode = decode,
-            .run = add_fault),
-    CONTROL("ClearFaults", .mode = STORE_WRITE, .input = &empty_shape,
-            .decode = check_controls_allowed, .run = clear_faults),
+    CONTROL("AddFault", .input = &add_input, .decode = decode, .run = add_fault),
+    CONTROL("ClearFaults", IF_ALLOWED, .input = &empty_shape, .run = clear_faults),
 };
 
 const OperationGroup faults_operations = OPERATION_GROUP(rows);

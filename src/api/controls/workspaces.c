@@ -53,16 +53,14 @@ static bool list_workspaces(Call *call, Transaction *transaction)
     return true;
 }
 
-#define CHANGES .mode = STORE_WRITE, .decode = check_controls_allowed
-
 static const Operation rows[] = {
-    CONTROL("Reset", CHANGES, .input = &reset_input, .run = reset),
-    CONTROL("Snapshot", CHANGES, .input = &snapshot_input, .run = take_snapshot),
-    CONTROL("Restore", CHANGES, .input = &snapshot_input, .run = restore),
-    CONTROL("DeleteSnapshot", CHANGES, .input = &snapshot_input, .run = delete_snapshot),
-    CONTROL("DeleteWorkspace", CHANGES, .input = &delete_input, .run = delete_workspace),
-    CONTROL("ListWorkspaces", .decode = check_controls_allowed, .input = &empty_shape,
-            .run = list_workspaces),
+    CONTROL("Reset", IF_ALLOWED, .input = &reset_input, .run = reset),
+    CONTROL("Snapshot", IF_ALLOWED, .input = &snapshot_input, .run = take_snapshot),
+    CONTROL("Restore", IF_ALLOWED, .input = &snapshot_input, .run = restore),
+    CONTROL("DeleteSnapshot", IF_ALLOWED, .input = &snapshot_input, .run = delete_snapshot),
+    CONTROL("DeleteWorkspace", IF_ALLOWED, .input = &delete_input, .run = delete_workspace),
+    OPERATION("ListWorkspaces", .service = SERVICE_STATOR, .access = ACCESS_ADMIN, IF_ALLOWED,
+              .input = &empty_shape, .run = list_workspaces),
 };
 
 const OperationGroup workspaces_operations = OPERATION_GROUP(rows);

@@ -32,7 +32,7 @@ const Shape expected_2011_shape = MAP_OF("ExpectedAttributeValue",
 static const char *const action_names[] = {"ADD", "PUT", "DELETE", NULL};
 const Shape attribute_updates_shape = MAP_OF("AttributeValueUpdate",
     &(const Shape)STRUCTURE("AttributeValueUpdate",
-        MEMBER("Action", (&(const Shape){.kind = SHAPE_STRING, .choices = action_names})),
+        MEMBER("Action", &(const Shape)NAMED_IN(action_names)),
         MEMBER("Value", &value_shape)));
 /* clang-format on */
 
@@ -140,9 +140,9 @@ static bool build_comparison(Call *call, const Json *entry, const Comparison *co
 static bool read_condition(Call *call, const Json *entry, Node *node)
 {
     const Json *list = json_member(entry, "AttributeValueList");
-    return build_comparison(
-        call, entry, comparison_named(json_text(json_member(entry, "ComparisonOperator"))),
-        is_2011(call) ? SCALARS : ANY, json_first(list), json_count(list), node);
+    return build_comparison(call, entry, comparison_named(member_text(entry, "ComparisonOperator")),
+                            is_2011(call) ? SCALARS : ANY, json_first(list), json_count(list),
+                            node);
 }
 
 static bool refuse_entry(Call *call, const Json *entry, const char *fault)

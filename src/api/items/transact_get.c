@@ -34,7 +34,7 @@ static bool decode(Call *call)
     TRY(call->arguments = wanted = NEW(call->scope, Wanted, actions->count));
     JSON_EACH(action, actions) {
         const Json *get = json_member(action, "Get");
-        wanted->table_name = json_text(json_member(get, "TableName"));
+        wanted->table_name = member_text(get, "TableName");
         TRY(read_key(call, json_member(get, "Key"), &wanted->key));
         TRY(read_projection(call, get, &wanted->projection));
         wanted++;

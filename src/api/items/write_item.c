@@ -17,7 +17,7 @@ typedef enum {
 /* clang-format off */
 static const char *const returned_names[] = {
     "ALL_NEW", "UPDATED_OLD", "ALL_OLD", "NONE", "UPDATED_NEW", NULL};
-static const Shape return_values_shape = {.kind = SHAPE_STRING, .choices = returned_names};
+static const Shape return_values_shape = NAMED_IN(returned_names);
 static const Shape update_return_values_shape = {
     .kind = SHAPE_STRING, .choices = returned_names,
     .current_choices = "[ALL_OLD, UPDATED_OLD, ALL_NEW, UPDATED_NEW, NONE]"};

@@ -16,9 +16,9 @@ bool write_request_read(Call *call, WriteKind kind, const Json *json, const char
     write->kind = kind;
     write->update = clauses.update;
     write->condition = clauses.condition;
-    request->table_name = json_text(json_member(json, "TableName"));
-    request->returns_item_on_failure = slice_equals(
-        json_text(json_member(json, "ReturnValuesOnConditionCheckFailure")), SLICE("ALL_OLD"));
+    request->table_name = member_text(json, "TableName");
+    request->returns_item_on_failure =
+        slice_equals(member_text(json, "ReturnValuesOnConditionCheckFailure"), SLICE("ALL_OLD"));
     return true;
 }
 

@@ -1,4 +1,5 @@
 #include "api/streams/names.h"
+
 #include "base/hash.h"
 #include "db/tables/streams/shard.h"
 
@@ -17,8 +18,7 @@ const Shape sequence_number_shape = TEXT(21, 40);
 
 bool read_stream_arn(Scope *scope, Slice text, Arn *arn)
 {
-    return (arn_parse(text, arn) && slice_equals(arn->kind, SLICE("stream"))) ||
-           invalid(scope, "Invalid StreamArn");
+    return arn_parse_kind(text, "stream", arn) || invalid(scope, "Invalid StreamArn");
 }
 
 bool find_stream(Transaction *transaction, Slice arn, const Stream **stream)

@@ -31,7 +31,7 @@ static const Shape iterator_input = STRUCTURE("GetShardIteratorInput",
 
 static const Shape records_input = STRUCTURE("GetRecordsInput",
     NEEDED("ShardIterator", &(const Shape)TEXT(1, 2048)),
-    MEMBER("Limit", (&(const Shape){SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_RECORDS)})));
+    MEMBER("Limit", &(const Shape)INTEGER(1, MAX_RECORDS)));
 /* clang-format on */
 
 /* Sent as ARN|shard|position|issued. It grants nothing: each use checks the caller's access. */

@@ -11,7 +11,7 @@
 #define MAX_LISTED 100
 
 /* clang-format off */
-static const Shape limit_shape = {SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_LISTED)};
+static const Shape limit_shape = INTEGER(1, MAX_LISTED);
 
 static const Shape list_input = STRUCTURE("ListStreamsInput",
     MEMBER("TableName", &name_shape),
@@ -92,7 +92,7 @@ static bool describe_shard(Call *call, Transaction *transaction, const Stream *s
 static bool describe_shards(Call *call, Transaction *transaction, const Stream *stream)
 {
     Slice start = body_text(call, "ExclusiveStartShardId");
-    Slice parent = json_text(json_member(json_member(call->body, "ShardFilter"), "ShardId"));
+    Slice parent = member_text(json_member(call->body, "ShardFilter"), "ShardId");
     uint32_t count = stream->setting.shard_count;
     uint32_t first = 0;
     if (start.data || parent.data) {

@@ -1,7 +1,8 @@
 #include "api/tables/changes.h"
 
-#include "api/tables/definition.h"
+#include "api/tables/keys.h"
 #include "api/tables/settings.h"
+#include "api/tables/throughput.h"
 
 #define ANY (~0U)
 #define ALONE " must be the only operation in the request"

@@ -1,6 +1,6 @@
 /* changes.h: what an UpdateTable request asks for, and which changes may share a request. */
 #pragma once
-#include "base/json.h"
+#include "api/shape.h"
 
 /* Bits. */
 enum {
@@ -33,5 +33,5 @@ MUST_USE bool check_table_changes(Scope *scope, const Json *body);
 
 static inline Slice index_name_of(const Json *action)
 {
-    return json_text(json_member(action, "IndexName"));
+    return member_text(action, "IndexName");
 }

@@ -1,13 +1,15 @@
-/* create_table.c: CreateTable. */
+#include "api/tables/create_table.h"
+
 #include "api/arn.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "api/tables/definition.h"
 #include "api/tables/description.h"
+#include "api/tables/indexes.h"
+#include "api/tables/keys.h"
 #include "api/tables/policies.h"
 #include "api/tables/settings.h"
 #include "api/tables/tags.h"
-#include "api/tables/vector_definition.h"
+#include "api/tables/throughput.h"
 #include "db/tables/tables.h"
 
 /* clang-format off */
@@ -55,7 +57,7 @@ static bool check_definitions_used(Scope *scope, Table *table)
 bool read_new_table(Call *call, const Json *json, Table *table)
 {
     Scope *scope = call->scope;
-    *table = (Table){.name = table_name_in(json_text(json_member(json, "TableName"))),
+    *table = (Table){.name = table_name_in(member_text(json, "TableName")),
                      .on_demand = is_on_demand(json_member(json, "BillingMode"), false)};
     if (json_member(json, "GlobalTableSourceArn") ||
         json_member(json, "GlobalTableSettingsReplicationMode")) {
@@ -105,7 +107,7 @@ static bool run(Call *call, Transaction *transaction)
     return describe_table(call, transaction, "TableDescription", table);
 }
 
-#define CREATES .access = ACCESS_ADMIN, .mode = STORE_WRITE, .run = run
+#define CREATES ADMINISTERS, .run = run
 
 static const Operation rows[] = {
     OPERATION("CreateTable", CREATES, .input = &input, .decode = decode),

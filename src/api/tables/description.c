@@ -1,9 +1,9 @@
 #include "api/tables/description.h"
 
 #include "api/arn.h"
-#include "api/tables/definition.h"
+#include "api/tables/indexes.h"
 #include "api/tables/settings.h"
-#include "api/tables/vector_definition.h"
+#include "api/tables/vector_index.h"
 #include "db/tables/tables.h"
 
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static int compare_definitions(const void *a, const void *b)
 }
 
 /* AWS lists them by name. */
-void describe_definitions(Buffer *out, const Table *table)
+static void describe_definitions(Buffer *out, const Table *table)
 {
     KeyAttribute *sorted = NEW(out->scope, KeyAttribute, table->definition_count);
     if (!sorted) {
@@ -160,8 +160,7 @@ static bool describe_index(Call *call, Transaction *transaction, const Table *ta
     if (index->kind != INDEX_LOCAL) {
         json_put_string(out, "IndexStatus", status_names[index->status]);
     }
-    /* The reply that announces an index, and so shows the table as UPDATING, precedes its backfill.
-     */
+    /* The reply that adds an index shows the table as UPDATING, and the backfill to come. */
     if (index->status == STATUS_CREATING && table->primary.status != STATUS_CREATING) {
         json_put_boolean(out, "Backfilling", table->primary.status == STATUS_ACTIVE);
     }
@@ -231,7 +230,7 @@ static void describe_origin(Call *call, const Table *table)
         arn_put(&call->reply, "SourceBackupArn", call, origin->table_name, "backup",
                 origin->backup_id);
     }
-    arn_put(&call->reply, "SourceTableArn", call, origin->table_name, NULL, (Slice){0});
+    arn_put_table(&call->reply, "SourceTableArn", call, origin->table_name);
     json_put_time(&call->reply, "RestoreDateTime", origin->moment);
     json_put_boolean(&call->reply, "RestoreInProgress", table->primary.status == STATUS_CREATING);
     json_close_object(&call->reply);
@@ -269,7 +268,7 @@ static bool describe_2012_members(Call *call, Transaction *transaction, const Ta
     Buffer *out = &call->reply;
     describe_key_schema(out, &table->primary.key);
     describe_definitions(out, table);
-    arn_put(out, "TableArn", call, table->name, NULL, (Slice){0});
+    arn_put_table(out, "TableArn", call, table->name);
     json_put_text(out, "TableId", table->id);
     describe_other_throughput(out, &table->primary);
     describe_settings(call, table);

@@ -8,7 +8,6 @@ MUST_USE bool describe_table(Call *call, Transaction *transaction, const char *n
 
 /* Parts, for the replies that describe a table's backup or stream. Each writes its members. */
 void describe_key_schema(Buffer *out, const KeySchema *key);
-void describe_definitions(Buffer *out, const Table *table);
 void describe_index_definition(Buffer *out, const Index *index);
 void describe_maximum(Buffer *out, Rates maximum);
 void describe_stream_setting(Buffer *out, const char *name, const StreamSetting *stream);

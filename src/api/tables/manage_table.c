@@ -12,21 +12,21 @@
 static const Shape table_input = STRUCTURE("Input", NEEDED_FIRST("TableName", &table_name_shape));
 
 static const Shape list_input = STRUCTURE("ListTablesInput",
-    MEMBER("Limit", (&(const Shape){SHAPE_INTEGER, .minimum = AT(1), .maximum = AT(MAX_LISTED)})),
+    MEMBER("Limit", &(const Shape)INTEGER(1, MAX_LISTED)),
     MEMBER("ExclusiveStartTableName", &name_shape));
 /* clang-format on */
 
 static bool describe(Call *call, Transaction *transaction)
 {
     const Table *table;
-    return table_find(transaction, table_name_in(body_text(call, "TableName")), &table) &&
+    return table_find(transaction, body_table_name(call), &table) &&
            describe_table(call, transaction, "Table", table);
 }
 
 static bool delete_table(Call *call, Transaction *transaction)
 {
     const Table *table;
-    TRY(table_find(transaction, table_name_in(body_text(call, "TableName")), &table));
+    TRY(table_find(transaction, body_table_name(call), &table));
     TRY(table_check_ready(call->scope, table));
     if (table->deletion_protection) {
         return invalid(call->scope, "Resource cannot be deleted as it is currently protected "
@@ -55,8 +55,7 @@ static bool list(Call *call, Transaction *transaction)
     return true;
 }
 
-#define DELETES                                                                                    \
-    .input = &table_input, .access = ACCESS_ADMIN, .mode = STORE_WRITE, .run = delete_table
+#define DELETES ADMINISTERS, .input = &table_input, .run = delete_table
 
 static const Operation rows[] = {
     OPERATION("DescribeTable", .input = &table_input, .run = describe),

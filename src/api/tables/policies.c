@@ -1,9 +1,10 @@
 #include "api/tables/policies.h"
 
+#include "api/arn.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "api/streams/names.h"
 #include "base/random.h"
+#include "db/tables/streams/stream.h"
 #include "db/tables/tables.h"
 
 #include <inttypes.h>
@@ -77,7 +78,12 @@ static bool open_resource(Call *call, Transaction *transaction, Resource *resour
     *resource = (Resource){.policy = &resource->stream.policy};
     if (arn.kind.length > 0) {
         const Stream *stream;
-        TRY(find_stream(transaction, text, &stream));
+        TRY(stream_look_up(transaction, arn.table, arn.name, &stream));
+        if (!stream) {
+            return fail(call->scope, ERROR_RESOURCE_NOT_FOUND,
+                        "Requested resource not found: Stream: %.*s not found for Table: %.*s",
+                        SLICE_FORMAT(arn.name), SLICE_FORMAT(arn.table));
+        }
         resource->stream = *stream;
         return true;
     }
@@ -140,12 +146,10 @@ static bool delete_policy(Call *call, Transaction *transaction)
     return save(transaction, &resource);
 }
 
-#define CHANGES .access = ACCESS_ADMIN, .mode = STORE_WRITE
-
 static const Operation rows[] = {
-    OPERATION("PutResourcePolicy", CHANGES, .input = &put_input, .run = put),
+    OPERATION("PutResourcePolicy", ADMINISTERS, .input = &put_input, .run = put),
     OPERATION("GetResourcePolicy", .input = &get_input, .run = get),
-    OPERATION("DeleteResourcePolicy", CHANGES, .input = &delete_input, .run = delete_policy),
+    OPERATION("DeleteResourcePolicy", ADMINISTERS, .input = &delete_input, .run = delete_policy),
 };
 
 const OperationGroup policies_operations = OPERATION_GROUP(rows);

@@ -63,7 +63,7 @@ bool read_tags(Scope *scope, const Json *tags, Table *table)
     table->tags = all;
     uint64_t given = 0;
     JSON_EACH(json, tags) {
-        Tag tag = {json_text(json_member(json, "Key")), json_text(json_member(json, "Value"))};
+        Tag tag = {member_text(json, "Key"), member_text(json, "Value")};
         size_t position = find_tag(table, tag.key);
         TRY(check_tag_text(scope, "Key", tag.key) && check_tag_text(scope, "Value", tag.value));
         if (slice_starts_with(tag.key, SLICE("aws:"))) {
@@ -161,10 +161,10 @@ static bool list(Call *call, Transaction *transaction)
 }
 
 static const Operation rows[] = {
-    OPERATION("TagResource", .input = &tag_input, .access = ACCESS_ADMIN, .mode = STORE_WRITE,
-              .decode = decode_resource, .run = tag),
-    OPERATION("UntagResource", .input = &untag_input, .access = ACCESS_ADMIN, .mode = STORE_WRITE,
-              .decode = decode_resource, .run = untag),
+    OPERATION("TagResource", ADMINISTERS, .input = &tag_input, .decode = decode_resource,
+              .run = tag),
+    OPERATION("UntagResource", ADMINISTERS, .input = &untag_input, .decode = decode_resource,
+              .run = untag),
     OPERATION("ListTagsOfResource", .input = &list_input, .decode = decode_resource, .run = list),
 };
 

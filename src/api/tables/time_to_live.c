@@ -18,10 +18,10 @@ static const Shape update_input = STRUCTURE("UpdateTimeToLiveInput",
 static bool update(Call *call, Transaction *transaction)
 {
     const Json *wanted = json_member(call->body, "TimeToLiveSpecification");
-    Slice attribute = json_text(json_member(wanted, "AttributeName"));
+    Slice attribute = member_text(wanted, "AttributeName");
     bool enable = json_boolean(json_member(wanted, "Enabled"), false);
     Table *table;
-    TRY(table_edit(transaction, table_name_in(body_text(call, "TableName")), &table));
+    TRY(table_edit(transaction, body_table_name(call), &table));
     TRY(table_check_ready(call->scope, table));
 
     Index *index = table_first_index(table, INDEX_EXPIRY);
@@ -46,7 +46,7 @@ static bool update(Call *call, Transaction *transaction)
 static bool describe(Call *call, Transaction *transaction)
 {
     const Table *table;
-    TRY(table_find(transaction, table_name_in(body_text(call, "TableName")), &table));
+    TRY(table_find(transaction, body_table_name(call), &table));
     const Index *index = table_first_index(table, INDEX_EXPIRY);
     const char *status = !index                           ? "DISABLED"
                          : index->status == STATUS_ACTIVE ? "ENABLED"
@@ -61,8 +61,7 @@ static bool describe(Call *call, Transaction *transaction)
 }
 
 static const Operation rows[] = {
-    OPERATION("UpdateTimeToLive", .input = &update_input, .access = ACCESS_ADMIN,
-              .mode = STORE_WRITE, .run = update),
+    OPERATION("UpdateTimeToLive", ADMINISTERS, .input = &update_input, .run = update),
     OPERATION("DescribeTimeToLive", .input = &describe_input, .run = describe),
 };
 

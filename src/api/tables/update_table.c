@@ -6,10 +6,12 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "api/tables/changes.h"
-#include "api/tables/definition.h"
 #include "api/tables/description.h"
+#include "api/tables/indexes.h"
+#include "api/tables/keys.h"
 #include "api/tables/settings.h"
-#include "api/tables/vector_definition.h"
+#include "api/tables/throughput.h"
+#include "api/tables/vector_index.h"
 #include "db/tables/tables.h"
 
 #include <inttypes.h>
@@ -243,14 +245,14 @@ static bool reply(const Edit *edit, Transaction *transaction)
 
 static bool run(Call *call, Transaction *transaction)
 {
-    Slice name = table_name_in(body_text(call, "TableName"));
+    Slice name = body_table_name(call);
     Edit edit = {call, .now = transaction_now(transaction)};
     TRY(table_find(transaction, name, &edit.before) && table_check_ready(call->scope, edit.before));
     TRY(table_edit(transaction, name, &edit.table));
     return apply(&edit) && table_save(transaction, edit.table) && reply(&edit, transaction);
 }
 
-#define UPDATES .access = ACCESS_ADMIN, .mode = STORE_WRITE, .decode = decode, .run = run
+#define UPDATES ADMINISTERS, .decode = decode, .run = run
 
 static const Operation rows[] = {
     OPERATION("UpdateTable", UPDATES, .input = &input),

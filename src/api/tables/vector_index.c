@@ -1,40 +1,30 @@
-#include "api/tables/vector_definition.h"
+#include "api/tables/vector_index.h"
 
-#include "api/shapes.h"
-#include "api/tables/definition.h"
+#include "api/tables/keys.h"
 #include "db/tables/vector.h"
 
 #define MAX_VECTOR_INDEXES 5
 
 /* clang-format off */
-static const Shape distance_shape = ENUMERATION("COSINE", "DOT_PRODUCT", "EUCLIDEAN");
+const Shape distance_shape = ENUMERATION("COSINE", "DOT_PRODUCT", "EUCLIDEAN");
 
 static const Shape search_element_shape = STRUCTURE("SearchSchemaElement",
     NEEDED("AttributeName", &key_attribute_name_shape),
     NEEDED("SearchSchemaElementType", &(const Shape)ENUMERATION("HASH", "INLINE_FILTER")));
-
-const Shape vector_index_shape = STRUCTURE("VectorIndex",
-    NEEDED("IndexName", &name_shape),
-    NEEDED("VectorAttribute", &(const Shape)STRUCTURE("VectorAttributeDefinition",
-        NEEDED("AttributeName", &key_attribute_name_shape))),
-    MEMBER("SearchSchema", &(const Shape)LIST_OF(&search_element_shape, .minimum = AT(1),
-                                                 .maximum = AT(KEY_MAX_ATTRIBUTES))),
-    NEEDED("Projection", &projection_shape),
-    NEEDED("Dimensions", (&(const Shape){SHAPE_LONG, .minimum = AT(1)})),
-    NEEDED("DistanceFunction", &distance_shape));
+const Shape search_schema_shape =
+    LIST_OF(&search_element_shape, .minimum = AT(1), .maximum = AT(KEY_MAX_ATTRIBUTES));
 /* clang-format on */
 
 /* Appends the elements of one type. */
 static bool read_elements(Scope *scope, const Json *schema, const char *type, const Table *table,
                           KeySchema *key)
 {
-    KeySchema defined = {.attributes = table->definitions, .count = table->definition_count};
     JSON_EACH(element, schema) {
-        if (!slice_equals_text(json_text(json_member(element, "SearchSchemaElementType")), type)) {
+        if (!slice_equals_text(member_text(element, "SearchSchemaElementType"), type)) {
             continue;
         }
         const KeyAttribute *attribute =
-            key_attribute_named(&defined, json_text(json_member(element, "AttributeName")));
+            definition_named(table, member_text(element, "AttributeName"));
         if (!attribute) {
             return invalid(scope, INVALID_PARAMETER
                            "One element in SearchSchema is not defined in attribute definitions");
@@ -61,8 +51,7 @@ static bool read_search_schema(Scope *scope, const Json *schema, const Table *ta
 
 static bool check_attribute(Scope *scope, const Table *table, const Index *index)
 {
-    KeySchema defined = {.attributes = table->definitions, .count = table->definition_count};
-    if (key_attribute_named(&defined, index->attribute)) {
+    if (definition_named(table, index->attribute)) {
         return invalid(scope,
                        INVALID_PARAMETER "A vector attribute cannot be in AttributeDefinitions: %s",
                        index->attribute.data);
@@ -81,18 +70,15 @@ static bool check_attribute(Scope *scope, const Table *table, const Index *index
     return true;
 }
 
-bool read_vector_index(Scope *scope, const Json *json, Table *table)
+bool read_vector(Scope *scope, const Json *json, const Table *table, Index *index)
 {
-    Index index = {
-        .kind = INDEX_VECTOR,
-        .name = json_text(json_member(json, "IndexName")),
-        .attribute = json_text(json_member(json_member(json, "VectorAttribute"), "AttributeName")),
-        .dimensions = json_integer(json_member(json, "Dimensions"), 0),
-        .distance = choice_of(json_member(json, "DistanceFunction"), distance_shape.choices, 0)};
+    index->attribute = member_text(json_member(json, "VectorAttribute"), "AttributeName");
+    index->dimensions = json_integer(json_member(json, "Dimensions"), 0);
+    index->distance = choice_of(json_member(json, "DistanceFunction"), distance_shape.choices, 0);
     if (!table->on_demand) {
         return invalid(scope, VECTORS_NEED_ON_DEMAND);
     }
-    if (index.dimensions > VECTOR_MAX_DIMENSIONS) {
+    if (index->dimensions > VECTOR_MAX_DIMENSIONS) {
         return invalid(scope,
                        INVALID_PARAMETER "Number of dimensions must be between 1 and %d inclusive.",
                        VECTOR_MAX_DIMENSIONS);
@@ -102,9 +88,8 @@ bool read_vector_index(Scope *scope, const Json *json, Table *table)
                        INVALID_PARAMETER "VectorIndex count exceeds the per-table limit of %d",
                        MAX_VECTOR_INDEXES);
     }
-    return read_search_schema(scope, json_member(json, "SearchSchema"), table, &index.key) &&
-           read_index_projection(scope, json_member(json, "Projection"), &index) &&
-           check_attribute(scope, table, &index) && add_named_index(scope, table, &index);
+    return read_search_schema(scope, json_member(json, "SearchSchema"), table, &index->key) &&
+           check_attribute(scope, table, index);
 }
 
 void describe_vector(Buffer *out, const Index *index)

@@ -1,7 +1,8 @@
-#include "api/backups/bucket_shapes.h"
+#include "api/backups/transfer.h"
 
 #include "api/arn.h"
 #include "api/shapes.h"
+#include "base/hash.h"
 
 #include <ctype.h>
 
@@ -30,3 +31,25 @@ const Shape bucket_shape = {SHAPE_STRING, .maximum = AT(255), .pattern = &bucket
 const Shape bucket_owner_shape = {SHAPE_STRING, .pattern = &account_pattern};
 const Shape bucket_prefix_shape = TEXT(0, 1024);
 const Shape copy_token_shape = {SHAPE_STRING, .maximum = AT(1024), .pattern = &token_pattern};
+
+void put_text_if_given(Buffer *out, const char *name, Slice text)
+{
+    if (text.data) {
+        json_put_text(out, name, text);
+    }
+}
+
+bool text_of_tree(Scope *scope, const Json *json, Slice *text)
+{
+    Buffer out = buffer_in(scope);
+    json_put_tree(&out, NULL, json);
+    return buffer_finish(&out, text);
+}
+
+bool digest_request(Call *call, uint64_t *digest)
+{
+    Slice request;
+    TRY(text_of_tree(call->scope, call->body, &request));
+    *digest = hash_bytes(request);
+    return true;
+}
