@@ -6,7 +6,7 @@
 #include "db/copies/import/import.h"
 #include "db/copies/restore.h"
 #include "db/core/catalog.h"
-#include "db/core/faults.h"
+#include "db/core/fault_rules.h"
 #include "db/core/job_memory.h"
 #include "db/core/job_runner.h"
 #include "db/core/space.h"

@@ -366,6 +366,7 @@ static bool read_a_minute_late(Transaction *transaction, void *context)
     Scope *scope = transaction->scope;
     const Table *table;
     TRY(table_open(transaction, SLICE("source"), &table));
+    View past = history_view(table, transaction_now(transaction) - MINUTE);
     for (int i = 0; i < KEYS; i++) {
         Value number = {.type = VALUE_NUMBER};
         Slice key;
@@ -373,7 +374,7 @@ static bool read_a_minute_late(Transaction *transaction, void *context)
         Json *json;
         TRY(scope_format(scope, &number.bytes, "%d", i));
         TRY(key_encode_item(scope, table, &(KeyValues){{&number}}, &key));
-        TRY(history_item(transaction, table, key, transaction_now(transaction) - MINUTE, &item));
+        TRY(view_item(transaction, &past, key, &item));
         if (item) {
             TRY(json_parse(scope, item->json, &json));
             note_item(context, json);

@@ -4,6 +4,7 @@
 #include "api/backups/transfer.h"
 #include "api/registry.h"
 #include "api/shapes.h"
+#include "db/tables/history/history.h"
 
 #define SHORTEST_PERIOD (15 * MINUTE)
 #define LONGEST_PERIOD DAY

@@ -9,6 +9,7 @@
 #include "api/tables/throughput.h"
 #include "api/tables/vector_index.h"
 #include "db/copies/restore.h"
+#include "db/tables/history/history.h"
 
 /* clang-format off */
 static const Shape local_indexes_shape = LIST_OF(&local_index_shape);

@@ -6,6 +6,7 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "db/items/read.h"
+#include "db/schema/key_range.h"
 #include "db/schema/key_start.h"
 #include "expr/condition.h"
 

@@ -2,6 +2,7 @@
 
 #include "api/items/parameters.h"
 #include "db/schema/key_encoding.h"
+#include "db/tables/change.h"
 
 static bool reply_last_key_2011(Call *call, const KeySchema *schema, Record *entry)
 {

@@ -3,6 +3,8 @@
 #include "api/items/reply.h"
 #include "api/partiql/next_token.h"
 #include "db/items/read.h"
+#include "db/schema/key.h"
+#include "db/schema/key_range.h"
 #include "expr/condition.h"
 
 typedef struct {

@@ -11,16 +11,16 @@
 static const struct {
     const char *words;
     bool is_counted;
-} fault_names[FAULT_KINDS] = {
-    [FAULT_MALFORMED] = {"records that are not well formed", true},
-    [FAULT_MISPLACED] = {"items under the wrong key", true},
-    [FAULT_MISSING] = {"missing entries", true},
-    [FAULT_STRAY] = {"entries that no item implies", true},
-    [FAULT_DIFFERENT] = {"entries that differ from their items", true},
-    [FAULT_TOTALS] = {"the stored count or size is wrong", false},
-    [FAULT_COLLECTION] = {"item collections whose stored size is wrong", true},
-    [FAULT_GAP] = {"gaps in the order of records", true},
-    [FAULT_UNREADABLE] = {"a record is damaged, and what follows it was not checked", false},
+} flaw_names[FLAW_KINDS] = {
+    [FLAW_MALFORMED] = {"records that are not well formed", true},
+    [FLAW_MISPLACED] = {"items under the wrong key", true},
+    [FLAW_MISSING] = {"missing entries", true},
+    [FLAW_STRAY] = {"entries that no item implies", true},
+    [FLAW_DIFFERENT] = {"entries that differ from their items", true},
+    [FLAW_TOTALS] = {"the stored count or size is wrong", false},
+    [FLAW_COLLECTION] = {"item collections whose stored size is wrong", true},
+    [FLAW_GAP] = {"gaps in the order of records", true},
+    [FLAW_UNREADABLE] = {"a record is damaged, and what follows it was not checked", false},
 };
 
 typedef struct {
@@ -36,11 +36,6 @@ typedef struct {
     Pass pass;
     Slice subject;
 } Assignment;
-
-static bool give_up(Checker *checker, const Scope *scope)
-{
-    return fail(checker->scope, scope->error.type, "%.*s", SLICE_FORMAT(scope->error.message));
-}
 
 static bool report(Checker *checker, Slice subject, const char *words, uint64_t count)
 {
@@ -93,8 +88,8 @@ static bool step_to_end(Checker *checker, Scope scopes[2], PassStep *step, Pass 
         Attempt attempt = {step, *pass, *pass};
         scope_reset(scope);
         if (!read_in(checker, scope, attempt_step, &attempt)) {
-            TRY(scope->error.type == ERROR_DAMAGED || give_up(checker, scope));
-            attempt.after.faults[FAULT_UNREADABLE] = 1;
+            TRY(scope->error.type == ERROR_DAMAGED || fail_as(checker->scope, scope));
+            attempt.after.flaws[FLAW_UNREADABLE] = 1;
             attempt.after.finished = checker->met_damage = true;
         }
         *pass = attempt.after;
@@ -109,10 +104,10 @@ static bool run_pass(Checker *checker, PassStep *step, const Assignment *assignm
     bool finished = step_to_end(checker, scopes, step, pass);
     scope_free(&scopes[0]);
     scope_free(&scopes[1]);
-    for (Fault fault = 0; finished && fault < FAULT_KINDS; fault++) {
-        uint64_t count = pass->faults[fault];
-        TRY(count == 0 || report(checker, assignment->subject, fault_names[fault].words,
-                                 fault_names[fault].is_counted ? count : 0));
+    for (Flaw flaw = 0; finished && flaw < FLAW_KINDS; flaw++) {
+        uint64_t count = pass->flaws[flaw];
+        TRY(count == 0 || report(checker, assignment->subject, flaw_names[flaw].words,
+                                 flaw_names[flaw].is_counted ? count : 0));
     }
     return finished;
 }
@@ -142,7 +137,7 @@ static bool assign(Checker *checker, Scope *scope, Slice table, const Index *ind
         buffer_format(&subject, ", index %.*s", SLICE_FORMAT(index->name));
     }
     to->pass = (Pass){table, index->space, .compares_totals = !checker->check->totals_may_lag};
-    return buffer_finish(&subject, &to->subject) || give_up(checker, scope);
+    return buffer_finish(&subject, &to->subject) || fail_as(checker->scope, scope);
 }
 
 static bool check_indexes(Checker *checker, Scope *scope, const Table *table)
@@ -153,15 +148,14 @@ static bool check_indexes(Checker *checker, Scope *scope, const Table *table)
     TRY(run_pass(checker, pass_over_entries, &assignment, &pass));
     checker->check->items += (uint64_t)pass.seen.count;
     /* What such items imply cannot be known. */
-    if (pass.faults[FAULT_MALFORMED] || pass.faults[FAULT_UNREADABLE]) {
+    if (pass.flaws[FLAW_MALFORMED] || pass.flaws[FLAW_UNREADABLE]) {
         return true;
     }
     for (size_t i = 0; i < table->index_count; i++) {
         TRY(assign(checker, scope, table->name, &table->indexes[i], &assignment));
         TRY(run_pass(checker, pass_over_entries, &assignment, &pass));
         checker->check->index_entries += (uint64_t)pass.seen.count;
-        TRY(pass.faults[FAULT_UNREADABLE] ||
-            run_pass(checker, pass_over_items, &assignment, &pass));
+        TRY(pass.flaws[FLAW_UNREADABLE] || run_pass(checker, pass_over_items, &assignment, &pass));
     }
     return true;
 }
@@ -171,8 +165,9 @@ static bool check_table(Checker *checker, Slice name)
     Scope scope = {0};
     TableCopy copy = {.name = name};
     checker->check->tables++;
-    bool finished = (read_in(checker, &scope, copy_table, &copy) || give_up(checker, &scope)) &&
-                    (!copy.table || check_indexes(checker, &scope, copy.table));
+    bool finished =
+        (read_in(checker, &scope, copy_table, &copy) || fail_as(checker->scope, &scope)) &&
+        (!copy.table || check_indexes(checker, &scope, copy.table));
     scope_free(&scope);
     return finished;
 }
@@ -228,7 +223,8 @@ static bool find_space(Transaction *transaction, Pass *pass)
     bool exists;
     TRY(store_find_space(transaction->store, &pass->space, &exists));
     pass->seen.count = exists;
-    return pass->finished = true;
+    pass->finished = true;
+    return true;
 }
 
 /* Reaches backups, histories, tokens and jobs, by reading every space whatever it holds. */

@@ -4,7 +4,6 @@
  * table's size. Nothing that it reports holds a key or a value. */
 #pragma once
 #include "db/core/options.h"
-#include "store/store.h"
 
 typedef struct {
     bool totals_may_lag; /* As on a cluster. Then they are not compared. */

@@ -1,6 +1,7 @@
 #include "db/check/check_pass.h"
 
 #include "db/schema/key.h"
+#include "db/schema/key_range.h"
 #include "db/tables/index.h"
 #include "db/tables/streams/shard.h"
 #include "db/tables/tables.h"
@@ -26,9 +27,9 @@ struct Walk {
     int64_t partition_size;
 };
 
-static bool found(Walk *walk, Fault fault)
+static bool found(Walk *walk, Flaw flaw)
 {
-    walk->pass->faults[fault]++;
+    walk->pass->flaws[flaw]++;
     return true;
 }
 
@@ -45,18 +46,14 @@ static Visit visit(void *context, StoreEntry entry)
             return VISIT_FAILED;
         }
         /* The decoder's own message might quote the item. */
-        found(walk, FAULT_MALFORMED);
+        found(walk, FLAW_MALFORMED);
     }
     if (scope->arena.used <= MEMORY_FOR_A_TRANSACTION) {
         return VISIT_NEXT;
     }
     Pass *pass = walk->pass;
     pass->finished = pass->compares_totals = false;
-    if (!scope_copy(scope, entry.key, &pass->position)) {
-        return VISIT_FAILED;
-    }
-    pass->position = slice_with_nul(pass->position);
-    return VISIT_STOP;
+    return key_next(scope, entry.key, &pass->position) ? VISIT_STOP : VISIT_FAILED;
 }
 
 static bool walk_space(Walk *walk, Space space)
@@ -101,7 +98,7 @@ static bool close_collection(Walk *walk, Scope *scope)
     int64_t size = walk->partition_size;
     TRY(walk->partition.length == 0 ||
         collection_size(&aside, walk->table, buffer_slice(&walk->partition), &size));
-    return size == walk->partition_size || found(walk, FAULT_COLLECTION);
+    return size == walk->partition_size || found(walk, FLAW_COLLECTION);
 }
 
 static bool add_to_collection(Walk *walk, Slice key, Record *item)
@@ -131,7 +128,7 @@ static bool examine_item(Walk *walk, StoreEntry stored)
     TRY(open_untrusted(walk, stored.value, &item, &key));
     walk->pass->seen.bytes += item.size;
     if (!slice_equals(key, stored.key)) {
-        return found(walk, FAULT_MISPLACED);
+        return found(walk, FLAW_MISPLACED);
     }
     return !walk->pass->compares_totals || !table_first_index(walk->table, INDEX_LOCAL) ||
            add_to_collection(walk, key, &item);
@@ -161,10 +158,9 @@ static bool key_of_owner(Walk *walk, StoreEntry stored, Slice *key)
 /* `item` may be absent. The pass over the primary index has vouched for its bytes. */
 static bool implied_by(Walk *walk, StoreEntry item, IndexEntry *implied)
 {
-    Record record;
-    TRY(!item.value.data || record_open(&walk->scratch, item.value, &record));
-    return index_entry(&walk->scratch, walk->table, walk->index, item.key,
-                       item.value.data ? &record : NULL, implied);
+    Record *record;
+    return item_open(&walk->scratch, item.value, &record) &&
+           index_entry(&walk->scratch, walk->table, walk->index, item.key, record, implied);
 }
 
 static bool examine_entry(Walk *walk, StoreEntry stored)
@@ -176,10 +172,10 @@ static bool examine_entry(Walk *walk, StoreEntry stored)
     StoreKey key = {walk->table->primary.space, item.key};
     TRY(store_get(walk->transaction->store, key, &item.value) && implied_by(walk, item, &implied));
     if (!slice_equals(implied.key, stored.key)) {
-        return found(walk, FAULT_STRAY);
+        return found(walk, FLAW_STRAY);
     }
     walk->pass->seen.bytes += (int64_t)implied.size;
-    return slice_equals(implied.value, stored.value) || found(walk, FAULT_DIFFERENT);
+    return slice_equals(implied.value, stored.value) || found(walk, FLAW_DIFFERENT);
 }
 
 bool pass_over_entries(Transaction *transaction, Pass *pass)
@@ -198,7 +194,7 @@ bool pass_over_entries(Transaction *transaction, Pass *pass)
     TRY(close_collection(&walk, transaction->scope));
     TRY(index_totals(transaction, walk.index, &totals));
     return (totals.count == pass->seen.count && totals.bytes == pass->seen.bytes) ||
-           found(&walk, FAULT_TOTALS);
+           found(&walk, FLAW_TOTALS);
 }
 
 static bool look_for_entry(Walk *walk, StoreEntry item)
@@ -210,7 +206,7 @@ static bool look_for_entry(Walk *walk, StoreEntry item)
     }
     Slice stored;
     TRY(store_get(walk->transaction->store, (StoreKey){walk->index->space, implied.key}, &stored));
-    return stored.data || found(walk, FAULT_MISSING);
+    return stored.data || found(walk, FLAW_MISSING);
 }
 
 bool pass_over_items(Transaction *transaction, Pass *pass)
@@ -239,27 +235,27 @@ bool pass_over_stream(Transaction *transaction, Pass *pass)
     uint64_t next = MAX(pass->next_record, bounds.oldest);
     TRY(stream_read(transaction, stream, pass->shard, next, RECORDS_IN_A_STEP, &records, &count));
     for (size_t i = 0; i < count; i++) {
-        pass->faults[FAULT_GAP] += records[i].position != next;
+        pass->flaws[FLAW_GAP] += records[i].position != next;
         next = records[i].position + 1;
     }
     pass->seen.count += (int64_t)count;
     pass->next_record = next;
     if (count == 0 || next == bounds.next) {
-        pass->faults[FAULT_GAP] += next != bounds.next;
+        pass->flaws[FLAW_GAP] += next != bounds.next;
         pass->next_record = 0;
         pass->shard++;
     }
     return true;
 }
 
-static bool count_entry(Walk *walk, StoreEntry entry)
+/* The store has verified it on the way here. */
+static bool accept_entry(Walk *walk, StoreEntry entry)
 {
-    (void)entry;
-    walk->pass->seen.count++;
+    (void)walk, (void)entry;
     return true;
 }
 
 bool pass_over_bytes(Transaction *transaction, Pass *pass)
 {
-    return walk_space(&(Walk){transaction, pass, .examine = count_entry}, pass->space);
+    return walk_space(&(Walk){transaction, pass, .examine = accept_entry}, pass->space);
 }

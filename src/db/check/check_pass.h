@@ -1,24 +1,22 @@
 /* check_pass.h: one walk of a check, through one space.
  *
  * A pass goes on in a new transaction whenever the engine has used a fair amount of memory. Each
- * entry is compared only with what its own transaction sees, so writes in between mislead nothing.
- */
+ * entry is compared only with what its own transaction sees, so writes in between do no harm. */
 #pragma once
-#include "db/core/catalog.h"
-#include "db/schema/table.h"
+#include "db/core/transaction.h"
 
 typedef enum {
-    FAULT_MALFORMED,
-    FAULT_MISPLACED,
-    FAULT_MISSING,
-    FAULT_STRAY,
-    FAULT_DIFFERENT,
-    FAULT_TOTALS,
-    FAULT_COLLECTION,
-    FAULT_GAP,
-    FAULT_UNREADABLE,
-    FAULT_KINDS
-} Fault;
+    FLAW_MALFORMED,
+    FLAW_MISPLACED,
+    FLAW_MISSING,
+    FLAW_STRAY,
+    FLAW_DIFFERENT,
+    FLAW_TOTALS,
+    FLAW_COLLECTION,
+    FLAW_GAP,
+    FLAW_UNREADABLE,
+    FLAW_KINDS
+} Flaw;
 
 /* Plain data, so that a transaction that is run again can start from a copy. */
 typedef struct {
@@ -32,7 +30,7 @@ typedef struct {
     bool finished;
 
     Tally seen;
-    uint64_t faults[FAULT_KINDS];
+    uint64_t flaws[FLAW_KINDS];
 } Pass;
 
 /* Each takes a pass one transaction further. One whose subject has gone is finished. */

@@ -3,6 +3,7 @@
 #include "db/copies/copy.h"
 #include "db/copies/restore.h"
 #include "db/core/space.h"
+#include "db/tables/history/history.h"
 #include "db/tables/tables.h"
 
 /* clang-format off */
@@ -77,13 +78,13 @@ bool backup_create(Transaction *transaction, const Table *table, Slice name, Bac
 static bool drop_expired(Transaction *transaction, Job *job)
 {
     Time now = transaction_now(transaction);
-    Names ids;
-    TRY(catalog_list(transaction, &backup_entry, (Slice){0}, &ids));
+    const Backup *all;
+    size_t count;
+    TRY(CATALOG_GET_ALL(transaction, &backup_entry, &all, &count));
     job->due = INT64_MAX;
-    for (size_t i = 0; i < ids.count; i++) {
-        const Backup *backup;
+    for (size_t i = 0; i < count; i++) {
+        const Backup *backup = &all[i];
         bool in_use = false;
-        TRY(CATALOG_GET(transaction, &backup_entry, ids.names[i], &backup));
         bool has_expired = backup->expires && backup->expires <= now;
         TRY(!has_expired || restore_reads_backup(transaction, backup, &in_use));
         if (has_expired && !in_use) {

@@ -1,7 +1,9 @@
 /* backup.h: on-demand backups: a table's definition, and a copy of its items in a space. */
 #pragma once
 #include "db/core/catalog.h"
-#include "db/tables/history/history.h"
+#include "db/core/jobs.h"
+#include "db/schema/table.h"
+#include "db/tables/history/history_view.h"
 
 typedef struct {
     Slice id;
@@ -20,8 +22,7 @@ extern const CatalogKind backup_entry;
 MUST_USE bool backup_create(Transaction *transaction, const Table *table, Slice name,
                             Backup *backup);
 
-/* Drops a table as DeleteTable does: if recovery was on, a backup stays for as long as it reached.
- */
+/* As DeleteTable does: if recovery was on, a backup stays for the recovery period. */
 MUST_USE bool backup_and_drop_table(Transaction *transaction, const Table *table);
 
 /* NULL if that table has no such backup. */

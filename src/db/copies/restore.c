@@ -2,6 +2,7 @@
 
 #include "db/copies/copy.h"
 #include "db/tables/change.h"
+#include "db/tables/history/history.h"
 #include "db/tables/tables.h"
 
 #define RESTORE_MAX_COUNT 50
@@ -53,15 +54,6 @@ static bool end(Transaction *transaction, Slice table_id, const Restore *restore
            (restore->backup_id.data || history_close(transaction, &restore->source));
 }
 
-static bool activate(Transaction *transaction, Slice name)
-{
-    Table *table;
-    TRY(table_edit(transaction, name, &table));
-    table->primary.status = STATUS_ACTIVE;
-    table->origin = (Origin){0};
-    return table_save(transaction, table);
-}
-
 static bool fill_some(Transaction *transaction, Job *job)
 {
     const Restore *restore;
@@ -86,7 +78,7 @@ static bool fill_some(Transaction *transaction, Job *job)
     job->position = page.next;
     job->finished = !page.next.data;
     return !job->finished ||
-           (end(transaction, job->subject, restore) && activate(transaction, table->name));
+           (end(transaction, job->subject, restore) && table_activate(transaction, table->name));
 }
 
 const JobKind restore_job = {.name = "restore", .step = fill_some};
@@ -140,13 +132,12 @@ bool restore_to_moment(Transaction *transaction, const Table *source, Time momen
 
 bool restore_reads_backup(Transaction *transaction, const Backup *backup, bool *reads)
 {
-    Names running;
-    TRY(catalog_list(transaction, &restore_entry, (Slice){0}, &running));
+    const Restore *running;
+    size_t count;
+    TRY(CATALOG_GET_ALL(transaction, &restore_entry, &running, &count));
     *reads = false;
-    for (size_t i = 0; i < running.count && !*reads; i++) {
-        const Restore *restore;
-        TRY(CATALOG_GET(transaction, &restore_entry, running.names[i], &restore));
-        *reads = slice_equals(restore->backup_id, backup->id);
+    for (size_t i = 0; i < count; i++) {
+        *reads |= slice_equals(running[i].backup_id, backup->id);
     }
     return true;
 }

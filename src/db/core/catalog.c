@@ -103,11 +103,8 @@ static bool load(Transaction *transaction, Scope *into, const CatalogKind *kind,
     Slice text;
     *entry = NULL;
     TRY(store_get(transaction->store, key, &text));
-    if (text.data && !(*entry = layout_read(into, kind->layout, text))) {
-        return fail(transaction->scope, into->error.type, "%.*s",
-                    SLICE_FORMAT(into->error.message));
-    }
-    return true;
+    return !text.data || (*entry = layout_read(into, kind->layout, text)) ||
+           fail_as(transaction->scope, into);
 }
 
 bool catalog_get(Transaction *transaction, const CatalogKind *kind, Slice name, const void **entry)

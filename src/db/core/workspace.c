@@ -1,5 +1,7 @@
 #include "db/core/workspace.h"
 
+#define WORKSPACE_MAX_COUNT 1000
+
 /* clang-format off */
 static const Layout workspace_layout = LAYOUT(Workspace,
     FIELD("name", Workspace, name),

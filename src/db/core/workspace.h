@@ -5,7 +5,6 @@
 #pragma once
 #include "db/core/catalog.h"
 
-#define WORKSPACE_MAX_COUNT 1000
 #define WORKSPACE_NAME_MAX_LENGTH 128
 
 struct Workspace {

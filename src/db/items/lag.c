@@ -32,8 +32,9 @@ static Time moment_seen(Transaction *transaction, const Table *table)
 
 bool lag_get(Transaction *transaction, const Table *table, Slice key, Slice *value)
 {
+    View past = history_view(table, moment_seen(transaction, table));
     Record *item;
-    TRY(history_item(transaction, table, key, moment_seen(transaction, table), &item));
+    TRY(view_item(transaction, &past, key, &item));
     *value = item ? item->bytes : (Slice){0};
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include "db/core/faults.h"
 #include "db/items/lag.h"
+#include "db/schema/key.h"
+#include "db/schema/key_range.h"
 #include "db/tables/change.h"
 #include "expr/condition.h"
 
@@ -147,16 +149,15 @@ bool read_page(Transaction *transaction, const Read *read, Page *page)
 {
     Reader reader = {transaction, read, page, .unprojected = buffer_in(transaction->scope)};
     TRY(plan_delivery(&reader) && plan_filter(&reader));
-    TRY(capacity_admit_read(transaction, read->table, read->index,
-                            read->index->kind == INDEX_PRIMARY && read->is_keyed ? read->range.low
-                                                                                 : (Slice){0}));
+    bool is_in_one_partition = read->index->kind == INDEX_PRIMARY && read->is_keyed;
+    Slice start = is_in_one_partition ? read->range.low : (Slice){0};
+    TRY(capacity_admit_read(transaction, read->table, read->index, start));
     reader.limit = fault_page_limit(transaction, read->limit);
 
     StoreRange range = read->range;
     range.expected = reader.limit == SIZE_MAX ? 0 : reader.limit - page->scanned;
     size_t size_before = page->size;
-    bool is_empty = range.high.length > 0 && slice_compare(range.low, range.high) >= 0;
-    TRY(is_empty || scan(&reader, &range));
+    TRY(key_range_is_empty(&range) || scan(&reader, &range));
     return capacity_charge(transaction, read->table, read->index, false,
                            read_units(page->size - size_before, read->consistency));
 }

@@ -1,7 +1,6 @@
 /* read.h: the one loop behind Query, Scan and SELECT, on tables and indexes. */
 #pragma once
 #include "db/core/capacity.h"
-#include "db/schema/key_range.h"
 #include "expr/projection.h"
 
 #define PAGE_MAX_SIZE MEGABYTE

@@ -3,6 +3,7 @@
 #include "db/items/get.h"
 #include "db/schema/key.h"
 #include "db/schema/key_set.h"
+#include "db/tables/change.h"
 #include "db/tables/index.h"
 #include "expr/condition.h"
 
@@ -143,6 +144,22 @@ static bool make_updated(Scope *scope, Write *write)
            check_item(scope, write->table, write->before, write->after);
 }
 
+static bool decide_after(Scope *scope, Write *write)
+{
+    switch (write->kind) {
+    case WRITE_UPDATE:
+        return make_updated(scope, write);
+    case WRITE_PUT:
+        write->after = &write->item;
+        return true;
+    case WRITE_CHECK:
+        write->after = write->before;
+        return true;
+    default:
+        return true;
+    }
+}
+
 static bool perform(Transaction *transaction, Write *write, Cause cause)
 {
     Scope *scope = transaction->scope;
@@ -155,11 +172,7 @@ static bool perform(Transaction *transaction, Write *write, Cause cause)
         return change_charge_row(transaction, &change) &&
                fail(scope, ERROR_CONDITION_FAILED, "The conditional request failed");
     }
-    if (write->kind == WRITE_UPDATE) {
-        TRY(make_updated(scope, write));
-    } else if (write->kind != WRITE_DELETE) {
-        write->after = write->kind == WRITE_PUT ? &write->item : write->before;
-    }
+    TRY(decide_after(scope, write));
     change.after = write->after;
     return change_apply(transaction, &change);
 }

@@ -1,7 +1,7 @@
 /* write.h: conditional puts, updates and deletes: one, a batch, or all together. */
 #pragma once
 #include "db/items/client_token.h"
-#include "db/tables/change.h"
+#include "db/schema/table.h"
 #include "expr/update.h"
 
 typedef enum {

@@ -1,11 +1,14 @@
 #include "db/schema/key.h"
 
+#define PARTITION_KEY_MAX_SIZE 2048
+#define SORT_KEY_MAX_SIZE 1024
+
 const char *key_type_word(ValueType type)
 {
     return type == VALUE_BINARY ? "binary" : "string";
 }
 
-/* A number is too short to matter, and costly to measure. */
+/* A number on its own is too short to matter, and costly to measure. */
 static size_t part_size(const KeyValues *values, size_t start, size_t end)
 {
     size_t size = 0;

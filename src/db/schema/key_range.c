@@ -1,5 +1,7 @@
 #include "db/schema/key_range.h"
 
+#include "db/schema/key.h"
+
 #include <assert.h>
 
 /* The conditions in the order of the schema's attributes; NULL where there is none. */
@@ -195,6 +197,13 @@ bool key_range_holds(const StoreRange *range, Slice key)
 {
     return slice_compare(key, range->low) >= 0 &&
            (range->high.length == 0 || slice_compare(key, range->high) < 0);
+}
+
+bool key_next(Scope *scope, Slice key, Slice *next)
+{
+    TRY(scope_copy(scope, key, next));
+    *next = slice_with_nul(*next);
+    return true;
 }
 
 void key_range_resume(StoreRange *range, Slice key)

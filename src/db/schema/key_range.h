@@ -1,6 +1,6 @@
 /* key_range.h: from a Query's conditions or a Scan's segment to a range of stored keys. */
 #pragma once
-#include "db/schema/key.h"
+#include "db/schema/table.h"
 #include "expr/key_condition.h"
 
 bool is_key_comparison(NodeKind comparison);
@@ -12,7 +12,16 @@ MUST_USE bool key_range_of_conditions(Scope *scope, const Index *index,
 MUST_USE bool key_range_of_segment(Scope *scope, const Index *index, uint32_t segment,
                                    uint32_t total, StoreRange *range);
 
+/* Whether the bounds leave no room for a key. */
+static inline bool key_range_is_empty(const StoreRange *range)
+{
+    return range->high.length > 0 && slice_compare(range->low, range->high) >= 0;
+}
+
 bool key_range_holds(const StoreRange *range, Slice key);
+
+/* The least key that sorts after `key`. It borrows nothing. */
+MUST_USE bool key_next(Scope *scope, Slice key, Slice *next);
 
 /* Leaves what comes after `key`, which is followed by a NUL, in the range's direction. */
 void key_range_resume(StoreRange *range, Slice key);

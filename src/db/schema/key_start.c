@@ -1,5 +1,8 @@
 #include "db/schema/key_start.h"
 
+#include "db/schema/key.h"
+#include "db/schema/key_range.h"
+
 #include <inttypes.h>
 
 /* Takes the first `count` of the index's key attributes from `start`. */

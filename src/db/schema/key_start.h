@@ -1,6 +1,7 @@
 /* key_start.h: the range of a Query or a Scan, going on from its ExclusiveStartKey. */
 #pragma once
-#include "db/schema/key_range.h"
+#include "db/schema/table.h"
+#include "expr/key_condition.h"
 
 #define BAD_START "The provided starting key is invalid"
 

@@ -114,7 +114,7 @@ typedef struct {
     Slice revision;
 } Policy;
 
-/* The undo log of old images, and what needs it. Only history.c changes this. */
+/* The undo log of old images, and what needs it. Only tables/history/ changes this. */
 typedef struct {
     Space images; /* Both are zero if no log is kept. */
     Space marks;

@@ -10,13 +10,18 @@
 
 #define COLLECTION_MAX_SIZE ((int64_t)10 << 30)
 
+bool item_open(Scope *scope, Slice bytes, Record **item)
+{
+    *item = NULL;
+    return bytes.length == 0 ||
+           ((*item = NEW(scope, Record, 1)) && record_open(scope, bytes, *item));
+}
+
 bool item_load(Transaction *transaction, const Table *table, Slice key, Record **item)
 {
     Slice bytes;
-    *item = NULL;
-    TRY(store_get(transaction->store, (StoreKey){table->primary.space, key}, &bytes));
-    return !bytes.data || ((*item = NEW(transaction->scope, Record, 1)) &&
-                           record_open(transaction->scope, bytes, *item));
+    return store_get(transaction->store, (StoreKey){table->primary.space, key}, &bytes) &&
+           item_open(transaction->scope, bytes, item);
 }
 
 static bool is_charged(const Change *change)

@@ -32,5 +32,8 @@ MUST_USE bool change_charge_row(Transaction *transaction, const Change *change);
 MUST_USE bool collection_size(Transaction *transaction, const Table *table, Slice key,
                               int64_t *size);
 
+/* *item is NULL if there are no bytes. */
+MUST_USE bool item_open(Scope *scope, Slice bytes, Record **item);
+
 /* Charges nothing. *item is NULL if there is none. */
 MUST_USE bool item_load(Transaction *transaction, const Table *table, Slice key, Record **item);

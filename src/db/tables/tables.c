@@ -9,6 +9,8 @@
 #include "db/tables/history/history.h"
 #include "db/tables/streams/stream.h"
 
+#define TABLE_MAX_COUNT 2500
+
 const CatalogKind table_entry = {.tag = 't', .layout = &table_layout};
 
 bool table_look_up(Transaction *transaction, Slice name, const Table **table)
@@ -70,8 +72,7 @@ static bool release_parts(Transaction *transaction, const Table *before, const T
     return !before->stream.enabled || after->stream.enabled || stream_close(transaction, before);
 }
 
-/* Stores `after`, setting up what `before` lacks. Only a table that was there has items to index.
- */
+/* Stores `after`, setting up what `before` lacks. A new table has no items to index. */
 static bool store_parts(Transaction *transaction, const Table *before, Table *after)
 {
     for (size_t i = 0; i < after->index_count; i++) {
@@ -115,6 +116,15 @@ bool table_save(Transaction *transaction, Table *table)
     const Table *before;
     return table_find(transaction, table->name, &before) &&
            release_parts(transaction, before, table) && store_parts(transaction, before, table);
+}
+
+bool table_activate(Transaction *transaction, Slice name)
+{
+    Table *table;
+    TRY(table_edit(transaction, name, &table));
+    table->primary.status = STATUS_ACTIVE;
+    table->origin = (Origin){0};
+    return table_save(transaction, table);
 }
 
 bool table_drop(Transaction *transaction, const Table *table)

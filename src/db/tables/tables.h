@@ -5,8 +5,6 @@
 #include "db/core/catalog.h"
 #include "db/schema/table.h"
 
-#define TABLE_MAX_COUNT 2500
-
 extern const CatalogKind table_entry;
 
 /* NULL if there is no such table. */
@@ -30,6 +28,9 @@ MUST_USE bool table_create(Transaction *transaction, Table *table);
 /* Makes the stored table match: new indexes are filled, missing ones dropped, and the stream is
  * opened or closed. */
 MUST_USE bool table_save(Transaction *transaction, Table *table);
+
+/* Opens a table to clients, once a restore or an import has filled it. */
+MUST_USE bool table_activate(Transaction *transaction, Slice name);
 
 /* Deletion protection is the caller's to check. */
 MUST_USE bool table_drop(Transaction *transaction, const Table *table);

@@ -4,7 +4,7 @@
 #include "db/copies/export/export.h"
 #include "db/copies/import/import.h"
 #include "db/copies/restore.h"
-#include "db/core/faults.h"
+#include "db/core/fault_rules.h"
 #include "db/core/workspace.h"
 #include "db/workspaces/contents.h"
 #include "db/workspaces/snapshot.h"

@@ -4,6 +4,7 @@
 #include "db/copies/export/export_files.h"
 #include "db/copies/export/export_filter.h"
 #include "db/core/space.h"
+#include "db/tables/history/history.h"
 #include "db/tables/tables.h"
 #include "files/bucket.h"
 
@@ -41,15 +42,16 @@ const CatalogKind export_entry = {.tag = 'x', .layout = &export_layout};
 /* Lets go of what the export holds in its stage and does not need in `next`. */
 static bool release(Transaction *transaction, const Export *export, ExportStage next)
 {
-    return (export->stage != EXPORT_WRITING_ITEMS || history_close(transaction, &export->source)) &&
-           (export->stage >= EXPORT_COMPLETED || next < EXPORT_COMPLETED ||
-            space_drop(transaction, export->space));
+    bool ends = export->stage < EXPORT_COMPLETED && next >= EXPORT_COMPLETED;
+    TRY(export->stage != EXPORT_WRITING_ITEMS || history_close(transaction, &export->source));
+    return !ends || space_drop(transaction, export->space);
 }
 
 static bool advance(Transaction *transaction, Export export, ExportStage next)
 {
     TRY(release(transaction, &export, next));
     export.stage = next;
+    /* It is fixed before the manifests, which hold it and may be written twice. */
     export.ended = export.ended ? export.ended : transaction_now(transaction);
     return catalog_put(transaction, &export_entry, export.id, &export);
 }
@@ -81,7 +83,7 @@ static bool write_files(const Task *reader, Job *job)
     if (export && !export_write_files(reader, export, job->position, &attempt->progress)) {
         attempt->error = reader->scope->error;
     }
-    /* Only a store that is out of reach is worth waiting for. */
+    /* Only a shortage, or a store that is out of reach, is worth waiting for. */
     return attempt->error.type != ERROR_UNAVAILABLE;
 }
 

@@ -4,7 +4,9 @@
  * the manifests from those notes. */
 #pragma once
 #include "db/core/catalog.h"
-#include "db/tables/history/history.h"
+#include "db/core/jobs.h"
+#include "db/schema/table.h"
+#include "db/tables/history/history_view.h"
 
 /* Stored. */
 typedef enum {

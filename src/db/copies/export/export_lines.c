@@ -3,6 +3,7 @@
 #include "base/json_write.h"
 #include "db/copies/export/export_filter.h"
 #include "db/schema/key_encoding.h"
+#include "db/schema/key_range.h"
 #include "expr/condition.h"
 
 /* A file ends after this much has been read for it, before any filter. */
@@ -11,8 +12,6 @@
 /* It also ends after about this much of the table, so that a step is short even if few of the
  * items have changed. */
 #define FILE_MAX_TABLE_BYTES (32 * MEGABYTE)
-
-#define HASH_COUNT ((uint64_t)1 << (8 * KEY_HASH_BYTES))
 
 typedef struct {
     Buffer text;
@@ -108,8 +107,7 @@ static bool put_page(Transaction *transaction, void *context)
     for (size_t i = 0; i < page.count; i++) {
         TRY(put_line(transaction->scope, writer, &page.entries[i]));
         if (is_full(draft)) {
-            TRY(scope_copy(transaction->scope, page.entries[i].key, &page.next));
-            page.next = slice_with_nul(page.next);
+            TRY(key_next(transaction->scope, page.entries[i].key, &page.next));
             break;
         }
     }
@@ -122,15 +120,13 @@ static bool put_page(Transaction *transaction, void *context)
 static bool put_pages(const Task *reader, Writer *writer)
 {
     Scope page_scope = {0};
-    Task task = *reader;
-    task.scope = &page_scope;
-    task.run = put_page;
-    task.context = writer;
+    Task page_reader = *reader;
+    page_reader.scope = &page_scope;
     bool succeeded;
     do {
         scope_reset(&page_scope);
-        succeeded = task_run(&task) || fail(reader->scope, page_scope.error.type, "%.*s",
-                                            SLICE_FORMAT(page_scope.error.message));
+        succeeded =
+            task_run_like(&page_reader, put_page, writer) || fail_as(reader->scope, &page_scope);
         writer->kept = writer->draft;
     } while (succeeded && writer->kept.next.data && !is_full(&writer->kept));
     scope_free(&page_scope);
@@ -143,11 +139,11 @@ static bool end_of_share(Scope *scope, const Export *export, KeySpan keys, Slice
 {
     uint64_t shares = (uint64_t)MAX(export->table_bytes, 0) / FILE_MAX_TABLE_BYTES + 1;
     uint64_t hash = keys.low.length ? big_endian_read(keys.low.data, KEY_HASH_BYTES) : 0;
-    hash += HASH_COUNT / shares;
+    hash += KEY_HASH_COUNT / shares;
     Buffer bytes = buffer_in(scope);
     buffer_append_big_endian(&bytes, hash, KEY_HASH_BYTES);
     TRY(buffer_finish(&bytes, end));
-    if (hash >= HASH_COUNT || (keys.high.length && slice_compare(*end, keys.high) >= 0)) {
+    if (hash >= KEY_HASH_COUNT || (keys.high.length && slice_compare(*end, keys.high) >= 0)) {
         *end = (Slice){0};
     }
     return true;

@@ -16,6 +16,5 @@ typedef struct {
 MUST_USE bool export_read_lines(const Task *reader, const Export *export, Slice position,
                                 ExportLines *lines);
 
-/* Fails if the export has left the stage that it is in here, since what it read from may be gone.
- */
+/* Fails if the stored export is in another stage than this copy: its sources may then be gone. */
 MUST_USE bool export_check_current(Transaction *transaction, const Export *export);

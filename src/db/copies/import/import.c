@@ -137,18 +137,6 @@ static bool read_files(const Task *reader, Job *job)
     return was_read;
 }
 
-/* As on AWS, a table that could not be started on goes, and one with bad items stays. */
-static bool release_table(Transaction *transaction, const Attempt *attempt, const Table *stored)
-{
-    if (attempt->error.type && attempt->progress->imported == 0) {
-        return table_drop(transaction, stored);
-    }
-    Table *table;
-    TRY(table_edit(transaction, stored->name, &table));
-    table->primary.status = STATUS_ACTIVE;
-    return table_save(transaction, table);
-}
-
 static bool end(Transaction *transaction, const Attempt *attempt, Subject subject)
 {
     Import import = *subject.import;
@@ -166,8 +154,14 @@ static bool end(Transaction *transaction, const Attempt *attempt, Subject subjec
     }
     ImportStatus outcome = import.failure_code.data ? IMPORT_FAILED : IMPORT_COMPLETED;
     import.status = subject.table ? outcome : IMPORT_CANCELLED;
-    return catalog_put(transaction, &import_entry, import.id, &import) &&
-           (!subject.table || release_table(transaction, attempt, subject.table));
+    TRY(catalog_put(transaction, &import_entry, import.id, &import));
+    if (!subject.table) {
+        return true;
+    }
+    /* As on AWS, a table that could not be started on goes, and one with bad items stays. */
+    return attempt->error.type && import.progress.imported == 0
+               ? table_drop(transaction, subject.table)
+               : table_activate(transaction, subject.table->name);
 }
 
 static bool put_items(Transaction *transaction, Job *job)
@@ -181,9 +175,10 @@ static bool put_items(Transaction *transaction, Job *job)
     }
     TRY(import_put_items(transaction, subject.table, batch->entries, batch->count));
     job->finished = !subject.table || attempt->error.type || batch->is_last;
-    return job->finished ? !subject.import || end(transaction, attempt, subject)
-                         : layout_write(transaction->scope, &progress_layout, attempt->progress,
-                                        &job->position);
+    if (job->finished) {
+        return !subject.import || end(transaction, attempt, subject);
+    }
+    return layout_write(transaction->scope, &progress_layout, attempt->progress, &job->position);
 }
 
 const JobKind import_job = {.name = "import", .step = put_items, .prepare = read_files};
@@ -213,36 +208,49 @@ static bool begin(Transaction *transaction, Table *table, Import *import)
     return job_start(transaction, &import_job, &job);
 }
 
+static bool is_repeat(Transaction *transaction, const Import *wanted, const Import *earlier)
+{
+    return wanted->token.data && slice_equals(earlier->token, wanted->token) &&
+           transaction_now(transaction) - earlier->started < COPY_TOKEN_LIFETIME;
+}
+
+/* Forgets old records, and refuses one import too many. */
+static bool make_room(Transaction *transaction, const Import *all, size_t count)
+{
+    size_t running = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (all[i].status == IMPORT_IN_PROGRESS) {
+            running++;
+        } else if (transaction_now(transaction) - all[i].started >= COPY_RECORD_LIFETIME) {
+            TRY(catalog_delete(transaction, &import_entry, all[i].id));
+        }
+    }
+    return running < IMPORT_MAX_COUNT ||
+           fail(transaction->scope, ERROR_LIMIT_EXCEEDED,
+                "Subscriber limit exceeded: Only %d imports can run at once", IMPORT_MAX_COUNT);
+}
+
 bool import_start(Transaction *transaction, Table *table, Import *import)
 {
     Scope *scope = transaction->scope;
     const char *directory = database_options(transaction->database)->bucket_directory;
-    const Import *all;
-    size_t count;
-    size_t running = 0;
     /* The files may be any table's export. */
     TRY(grant_check_every_table(scope, transaction->grant));
     TRY(bucket_check(scope, (BucketFolder){directory, import->bucket}, import->prefix));
+
+    const Import *all;
+    size_t count;
     TRY(CATALOG_GET_ALL(transaction, &import_entry, &all, &count));
-    for (const Import *other = all; other < all + count; other++) {
-        Time age = transaction_now(transaction) - other->started;
-        if (import->token.data && slice_equals(other->token, import->token) &&
-            age < COPY_TOKEN_LIFETIME) {
-            TRY(other->digest == import->digest ||
+    for (size_t i = 0; i < count; i++) {
+        if (is_repeat(transaction, import, &all[i])) {
+            TRY(all[i].digest == import->digest ||
                 fail(scope, ERROR_IMPORT_CONFLICT,
                      "Import conflict: Duplicate request detected with conflicting parameters"));
-            *import = *other;
+            *import = all[i];
             return true;
         }
-        running += other->status == IMPORT_IN_PROGRESS;
-        TRY(age < COPY_RECORD_LIFETIME || other->status == IMPORT_IN_PROGRESS ||
-            catalog_delete(transaction, &import_entry, other->id));
     }
-    return running < IMPORT_MAX_COUNT
-               ? begin(transaction, table, import)
-               : fail(scope, ERROR_LIMIT_EXCEEDED,
-                      "Subscriber limit exceeded: Only %d imports can run at once",
-                      IMPORT_MAX_COUNT);
+    return make_room(transaction, all, count) && begin(transaction, table, import);
 }
 
 bool import_look_up(Transaction *transaction, Slice table_name, Slice id, const Import **import)

@@ -11,7 +11,7 @@
 typedef enum {
     IMPORT_IN_PROGRESS,
     IMPORT_COMPLETED,
-    IMPORT_CANCELLED, /* Its table was deleted. */
+    IMPORT_CANCELLED, /* A snapshot took its table away. */
     IMPORT_FAILED
 } ImportStatus;
 

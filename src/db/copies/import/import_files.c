@@ -55,12 +55,6 @@ static void release_cursor(JobMemory *memory)
     free(cursor);
 }
 
-/* Takes over the error of a scope that will not last as long. */
-static bool adopt_error(Scope *scope, const Scope *other)
-{
-    return fail(scope, other->error.type, "%.*s", SLICE_FORMAT(other->error.message));
-}
-
 static uint64_t place_of(const ImportProgress *progress)
 {
     return hash_bytes(progress->key) + (uint64_t)progress->taken;
@@ -84,7 +78,7 @@ static bool find_cursor(Reading *reading, Database *database)
     cursor->memory = (JobMemory){.space = space, .release = release_cursor};
     job_memory_keep(database, &cursor->memory);
     TRY(bucket_list(&cursor->scope, reading->bucket, reading->import->prefix, &cursor->listing) ||
-        adopt_error(reading->scope, &cursor->scope));
+        fail_as(reading->scope, &cursor->scope));
     while (!is_at_end(cursor) &&
            slice_compare(cursor->listing.objects[cursor->object].key, reading->progress->key) < 0) {
         cursor->object++;
@@ -127,7 +121,7 @@ static bool skip_taken(const Reading *reading)
     bool skipped = true;
     for (int64_t i = 0; skipped && piece.found && i < reading->progress->taken; i++) {
         scope_reset(&scope);
-        skipped = take_piece(&scope, reading, &piece) || adopt_error(reading->scope, &scope);
+        skipped = take_piece(&scope, reading, &piece) || fail_as(reading->scope, &scope);
     }
     scope_free(&scope);
     return skipped;
@@ -141,7 +135,7 @@ static bool begin_object(const Reading *reading, int descriptor)
     scope_reset(&cursor->header_scope);
     TRY(input_open(reading->scope, descriptor, reading->import->compression, &cursor->input));
     TRY(!reading->import->is_csv || read_header(&cursor->header_scope, reading) ||
-        adopt_error(reading->scope, &cursor->header_scope));
+        fail_as(reading->scope, &cursor->header_scope));
     return skip_taken(reading);
 }
 

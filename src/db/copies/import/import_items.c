@@ -1,6 +1,7 @@
 #include "db/copies/import/import_items.h"
 
 #include "db/items/write.h"
+#include "db/tables/change.h"
 
 static void add_columns(Buffer *columns, const KeyAttribute *attributes, size_t count)
 {

@@ -120,13 +120,6 @@ View history_view(const Table *table, Time moment)
                   .table_id = table->id};
 }
 
-bool history_item(Transaction *transaction, const Table *table, Slice key, Time moment,
-                  Record **item)
-{
-    View view = history_view(table, MAX(moment, 0));
-    return view_item(transaction, &view, key, item);
-}
-
 bool history_open(Transaction *transaction, Slice table_name, Time moment, View *view)
 {
     Table *table;

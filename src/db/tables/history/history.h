@@ -18,16 +18,12 @@ MUST_USE bool history_set_recovery(Transaction *transaction, Slice table_name, i
 /* Where recovery starts. It must be on. */
 Time history_earliest(Transaction *transaction, const Table *table);
 
-/* From now on, keeps at least the last `duration` for history_item. Zero lets go. */
+/* From now on, keeps at least the last `duration` for lagging reads. Zero lets go. */
 MUST_USE bool history_keep(Transaction *transaction, Slice table_name, Time duration);
 
-/* For use within one transaction, which needs no opening. */
+/* For use within one transaction, which needs no opening and so may be a read. A moment from before
+ * the log began gives the table as it was when it began. */
 View history_view(const Table *table, Time moment);
-
-/* The item after every write up to `moment`, or NULL if there was none. A moment from before the
- * log began gives the item as it was then. Opens no view, so it works in a read. */
-MUST_USE bool history_item(Transaction *transaction, const Table *table, Slice key, Time moment,
-                           Record **item);
 
 /* Fixes the table as it was at `moment`: the present, or one that recovery reaches. Whoever opens
  * a view stores it, and closes it exactly once. */

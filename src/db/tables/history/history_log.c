@@ -1,6 +1,7 @@
 #include "db/tables/history/history_log.h"
 
 #define WORD sizeof(uint64_t)
+#define STAMP_BYTES (2 * WORD)
 
 Stamp stamp_at_end(Slice bytes)
 {

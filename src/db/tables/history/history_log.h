@@ -16,8 +16,6 @@ typedef struct {
     int64_t era;
 } Stamp;
 
-#define STAMP_BYTES (2 * sizeof(uint64_t))
-
 /* From the end of a mark's value, or of an image's key. */
 Stamp stamp_at_end(Slice bytes);
 

@@ -1,6 +1,8 @@
 #include "db/tables/history/history_view.h"
 
 #include "db/core/jobs.h"
+#include "db/schema/key_range.h"
+#include "db/tables/change.h"
 #include "db/tables/history/history_log.h"
 
 /* clang-format off */
@@ -20,13 +22,6 @@ const Layout view_layout = LAYOUT(View,
 static bool is_later(const View *view, Stamp stamp)
 {
     return stamp.era >= view->era || (!view->was_present && stamp.time > view->moment);
-}
-
-static bool open_if_present(Scope *scope, Slice bytes, Record **item)
-{
-    *item = NULL;
-    return bytes.length == 0 ||
-           ((*item = NEW(scope, Record, 1)) && record_open(scope, bytes, *item));
 }
 
 /* One item */
@@ -65,7 +60,7 @@ bool view_item(Transaction *transaction, const View *view, Slice key, Record **i
     Search next = {view, .later = true};
     TRY(!view->images || find_nearest(transaction, key, &next));
     TRY(next.found || store_get(transaction->store, (StoreKey){view->items, key}, &next.image));
-    return open_if_present(transaction->scope, next.image, item);
+    return item_open(transaction->scope, next.image, item);
 }
 
 /* Pages */
@@ -87,9 +82,9 @@ typedef bool Resolve(const Walk *walk, Slice row, Slice mark, ViewEntry *entry);
 static bool fetch(Transaction *transaction, Space space, KeySpan span, StorePage *page)
 {
     StoreRange range = {space, span.low, span.high, .expected = STEP_MAX_ITEMS};
-    bool is_empty = !space || (span.high.length && slice_compare(span.low, span.high) >= 0);
     *page = (StorePage){.complete = true};
-    return is_empty || store_collect(transaction->store, &range, STEP_MAX_BYTES, page);
+    return !space || key_range_is_empty(&range) ||
+           store_collect(transaction->store, &range, STEP_MAX_BYTES, page);
 }
 
 static bool needs_more(const StorePage *page)
@@ -131,8 +126,7 @@ static bool walk_through(Walk *walk, Resolve *resolve, ViewPage *page)
             walk->bytes += bytes_of(entry.item) + bytes_of(entry.before);
         }
         if (needs_more(&walk->rows) || needs_more(&walk->marks) || walk->bytes > STEP_MAX_BYTES) {
-            TRY(scope_copy(scope, entry.key, &page->next));
-            page->next = slice_with_nul(page->next);
+            TRY(key_next(scope, entry.key, &page->next));
         }
     }
     page->entries = BUFFER_ELEMENTS(&walk->entries, ViewEntry);
@@ -144,7 +138,7 @@ static bool resolve_item(const Walk *walk, Slice row, Slice mark, ViewEntry *ent
 {
     return mark.data && is_later(walk->view, stamp_at_end(mark))
                ? view_item(walk->transaction, walk->view, entry->key, &entry->item)
-               : open_if_present(walk->transaction->scope, row, &entry->item);
+               : item_open(walk->transaction->scope, row, &entry->item);
 }
 
 bool view_page(Transaction *transaction, const View *view, KeySpan span, ViewPage *page)
