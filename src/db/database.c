@@ -113,7 +113,7 @@ bool database_open(Scope *scope, Store *store, const DatabaseOptions *options, D
 void database_close(Database *database)
 {
     job_runner_stop(database->jobs);
-    job_memory_release_all(database);
+    job_memories_free(database->job_memories);
     throttle_free(database->throttle);
     fault_rules_free(database->faults);
     catalog_caches_free(database->caches);

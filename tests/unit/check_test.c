@@ -153,7 +153,7 @@ TEST(a_backfill_under_way_and_a_trimmed_stream_are_no_faults)
 {
     Sample sample;
     sample_open(&sample);
-    for (int i = 0; i < 2 * STEP_MAX_ITEMS; i++) {
+    for (int i = 0; i < 2 * USUAL_STEP_ITEMS; i++) {
         Slice put;
         MUST(scope, scope_format(scope, &put,
                                  "PutItem\n{\"TableName\":\"plain\",\"Item\":"

@@ -102,9 +102,9 @@ static void delete_table(World *world, const char *name)
     must_call(world->fixture, "DeleteTable", "{\"TableName\":\"%s\"}", name);
 }
 
-static bool stop(void *context)
+static bool stop(JobPace *pace)
 {
-    (void)context;
+    (void)pace;
     return false;
 }
 
@@ -113,7 +113,7 @@ static void step_under_writes(World *world)
 {
     for (int step = 0; step < 12; step++) {
         write_at_random(world, 40);
-        jobs_run(world->fixture->database, stop, NULL);
+        jobs_run(world->fixture->database, &(JobPace){step_of(USUAL_STEP_ITEMS), stop});
         world->fixture->now += step % 2 * SECOND;
     }
 }

@@ -1,24 +1,34 @@
-/* job_memory.h: what a job's `prepare` keeps in this process between steps, such as an open file.
+/* job_memory.h: what a job keeps between its steps outside the store, such as an open file.
  *
- * It only saves work: a step must cope with finding none, as after a crash. For the thread that
- * runs jobs alone. */
+ * It only saves work. It is lost in a crash, when a step fails and when anyone else steps the job,
+ * so a job that finds it empty goes on from its stored position. For the thread that runs jobs. */
 #pragma once
-#include "db/core/options.h"
 #include "store/store.h"
 
-/* A member of the job's own struct. */
 typedef struct JobMemory JobMemory;
 struct JobMemory {
-    Space space; /* The job's. */
-    void (*release)(JobMemory *memory);
+    void *state;                  /* The job's own, in `scope`. NULL at first. */
+    void (*release)(void *state); /* May be NULL. For what is not in the scope. */
+    Scope scope;
+
+    uint64_t owner; /* A hash of the job's key and record. */
+    bool is_in_use;
     JobMemory *next;
 };
 
-/* NULL if there is none. */
-JobMemory *job_memory_find(const Database *database, Space space);
+/* Takes out of the list what was kept for this job as it is now stored, or gives an empty one.
+ * The caller keeps it or frees it. */
+MUST_USE bool job_memory_take(Scope *scope, JobMemory **list, StoreEntry job, JobMemory **memory);
 
-/* The database owns it from now on, and releases any that the job had. */
-void job_memory_keep(Database *database, JobMemory *memory);
+void job_memory_keep(JobMemory **list, StoreEntry job, JobMemory *memory);
 
-void job_memory_release(Database *database, Space space);
-void job_memory_release_all(Database *database);
+/* Empties it for further use. */
+void job_memory_clear(JobMemory *memory);
+
+/* `memory` may be NULL. */
+void job_memory_free(JobMemory *memory);
+
+/* Frees those that have not been kept again since the last sweep. */
+void job_memories_sweep(JobMemory **list);
+
+void job_memories_free(JobMemory *list);

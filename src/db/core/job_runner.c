@@ -19,10 +19,18 @@
 #define MOST_CALLS_COUNTED 128
 #define MOST_REST_FOR_WORK 4
 
+/* Each step costs a sync, so steps grow while no one waits for them. A step can also keep a read
+ * off its core, so they are short while calls come thick. */
+#define LONG_STEP (8 * MILLISECOND)
+#define MOST_STEP_ITEMS 4096
+#define FEW_CALLS 4
+#define BUSY_STEP_ITEMS 32
+
 /* The store's write lock is not fair, so a job that never paused could starve a client's write. */
 #define SHORTEST_REST (MILLISECOND / 20)
 
 struct JobRunner {
+    JobPace pace;
     Database *database;
     pthread_t thread;
     sem_t wakes;
@@ -32,10 +40,20 @@ struct JobRunner {
     Time step_began;
 };
 
-static bool pause_between_steps(void *context)
+static size_t next_step_items(size_t items, Time worked, int calls)
 {
-    JobRunner *runner = context;
+    if (calls > FEW_CALLS) {
+        return BUSY_STEP_ITEMS;
+    }
+    size_t next = worked < LONG_STEP / 2 ? 2 * items : worked > LONG_STEP ? items / 2 : items;
+    return MIN(MAX(next, USUAL_STEP_ITEMS), MOST_STEP_ITEMS);
+}
+
+static bool pause_between_steps(JobPace *pace)
+{
+    JobRunner *runner = CONTAINER_OF(pace, JobRunner, pace);
     Time worked = clock_monotonic() - runner->step_began;
+    pace->step = step_of(next_step_items(pace->step.items, worked, runner->calls));
     Time rest = MIN(runner->calls * REST_FOR_A_CALL, MOST_REST_FOR_WORK * worked);
     usleep((useconds_t)MAX(rest, SHORTEST_REST));
     runner->calls = 0;
@@ -60,7 +78,8 @@ static void *run(void *context)
     while (!runner->stopping) {
         runner->step_began = clock_monotonic();
         runner->next_poll = runner->step_began + POLL_INTERVAL;
-        jobs_run(runner->database, pause_between_steps, runner);
+        runner->pace = (JobPace){step_of(USUAL_STEP_ITEMS), pause_between_steps};
+        jobs_run(runner->database, &runner->pace);
         wait_for_work(runner);
     }
     return NULL;

@@ -47,34 +47,36 @@ static bool is_due(Transaction *transaction, const Job *job)
 
 static bool is_unprepared(const JobKind *kind, const Job *job)
 {
-    return kind->prepare && !job->prepared;
+    return kind->prepare && !kind->steps_unprepared && !job->prepared;
 }
 
-/* A job that only looked and found nothing to do is unchanged, and so costs no write. */
-static bool step(Transaction *transaction, const JobKind *kind, StoreEntry stored, Job *job)
+/* Brings `stored` up to date. A job that only looked and found nothing to do is unchanged, and so
+ * costs no write. */
+static bool step(Transaction *transaction, const JobKind *kind, StoreEntry *stored, Job *job)
 {
-    StoreKey key = {JOB_SPACE, stored.key};
+    StoreKey key = {JOB_SPACE, stored->key};
     TRY(is_unprepared(kind, job) || kind->step(transaction, job));
     if (job->finished) {
         return store_delete(transaction->store, key);
     }
-    Slice text;
-    TRY(layout_write(transaction->scope, &job_layout, job, &text));
-    return slice_equals(text, stored.value) || store_put(transaction->store, key, text);
+    Slice before = stored->value;
+    TRY(layout_write(transaction->scope, &job_layout, job, &stored->value));
+    return slice_equals(stored->value, before) || store_put(transaction->store, key, stored->value);
 }
 
 bool job_start(Transaction *transaction, const JobKind *kind, Job *job)
 {
     StoreEntry stored = {0};
-    TRY(key_of(transaction, kind, job->space, &stored.key) && step(transaction, kind, stored, job));
+    TRY(key_of(transaction, kind, job->space, &stored.key) &&
+        step(transaction, kind, &stored, job));
     transaction->started_a_job |= !job->finished && !job->idle;
     return true;
 }
 
 bool job_next_page(Transaction *transaction, Job *job, Space space, StorePage *page)
 {
-    StoreRange range = {.space = space, .low = job->position, .expected = STEP_MAX_ITEMS};
-    TRY(store_collect(transaction->store, &range, STEP_MAX_BYTES, page));
+    StoreRange range = {.space = space, .low = job->position, .expected = transaction->step.items};
+    TRY(store_collect(transaction->store, &range, transaction->step.bytes, page));
     if (page->count > 0) {
         TRY(scope_copy(transaction->scope, page->entries[page->count - 1].key, &job->position));
         job->position = slice_with_nul(job->position);
@@ -91,6 +93,8 @@ typedef struct {
     /* For a kind that prepares: the job as it was stored then, and what came of it. */
     Slice prepared_from;
     void *prepared;
+    JobMemory *memory;
+    Slice stepped_to; /* The job as stored by a step that used the preparation. */
 } Turn;
 
 static bool take_turn(Transaction *transaction, void *context)
@@ -98,6 +102,7 @@ static bool take_turn(Transaction *transaction, void *context)
     Turn *turn = context;
     StoreEntry stored = {.key = turn->key};
     turn->busy = false;
+    turn->stepped_to = (Slice){0};
     TRY(store_get(transaction->store, (StoreKey){JOB_SPACE, turn->key}, &stored.value));
     if (!stored.value.data) {
         return true;
@@ -109,7 +114,13 @@ static bool take_turn(Transaction *transaction, void *context)
     Job *job;
     TRY(job = layout_read(transaction->scope, &job_layout, stored.value));
     job->prepared = slice_equals(stored.value, turn->prepared_from) ? turn->prepared : NULL;
-    TRY(!(turn->even_if_early || is_due(transaction, job)) || step(transaction, kind, stored, job));
+    if (!turn->even_if_early && !is_due(transaction, job)) {
+        return true;
+    }
+    TRY(step(transaction, kind, &stored, job));
+    if (job->prepared && !job->finished) {
+        turn->stepped_to = stored.value;
+    }
     turn->busy = is_due(transaction, job) && !job->idle && !is_unprepared(kind, job);
     return true;
 }
@@ -186,18 +197,23 @@ static bool prepare_turn(Task reader, Turn *turn)
     }
     Job *job;
     TRY(job = layout_read(reader.scope, &job_layout, turn->prepared_from));
+    TRY(job_memory_take(reader.scope, &reader.database->job_memories,
+                        (StoreEntry){turn->key, turn->prepared_from}, &turn->memory));
+    job->memory = turn->memory;
     TRY(kind->prepare(&reader, job));
     turn->prepared = job->prepared;
     return true;
 }
 
-static void run_turn(Database *database, Turn *turn)
+static void run_turn(Database *database, StepSize size, Turn *turn)
 {
+    *turn = (Turn){.key = turn->key, .started_a_job = turn->started_a_job};
     Scope scope = {0};
     Task task = {.database = database,
                  .scope = &scope,
                  .workspace = workspace_of(turn->key),
                  .mode = STORE_WRITE,
+                 .step = size,
                  .run = take_turn,
                  .context = turn};
     if (!prepare_turn(task, turn) || !task_run(&task)) {
@@ -205,34 +221,41 @@ static void run_turn(Database *database, Turn *turn)
         log_line(LOG_WARNING, "job %s will be tried again: %.*s", turn->key.data,
                  SLICE_FORMAT(scope.error.message));
     }
+    if (task.succeeded && turn->stepped_to.data) {
+        job_memory_keep(&database->job_memories, (StoreEntry){turn->key, turn->stepped_to},
+                        turn->memory);
+    } else {
+        job_memory_free(turn->memory);
+    }
     turn->started_a_job |= task.succeeded && task.transaction.started_a_job;
     scope_free(&scope);
 }
 
 /* Steps the busy jobs in turn. Returns whether to go round again. */
-static bool run_round(Database *database, Buffer *turns, JobPause *pause, void *context)
+static bool run_round(Database *database, Buffer *turns, JobPace *pace)
 {
     bool busy = false;
     bool go_on = true;
     for (size_t i = 0; i < BUFFER_COUNT(turns, Turn); i++) {
         Turn *turn = &BUFFER_ELEMENTS(turns, Turn)[i];
         if (turn->busy) {
-            run_turn(database, turn);
-            go_on &= !turn->busy || !pause || pause(context);
+            run_turn(database, pace ? pace->step : step_of(USUAL_STEP_ITEMS), turn);
+            go_on &= !turn->busy || !pace || pace->pause(pace);
             busy |= turn->busy;
         }
     }
     return busy && go_on;
 }
 
-bool jobs_run(Database *database, JobPause *pause, void *context)
+bool jobs_run(Database *database, JobPace *pace)
 {
     Scope scope = {0};
     Buffer turns = buffer_in(&scope);
     Task task = {.database = database, .scope = &scope, .run = list_turns, .context = &turns};
     if (task_run(&task)) {
-        while (run_round(database, &turns, pause, context)) {
+        while (run_round(database, &turns, pace)) {
         }
+        job_memories_sweep(&database->job_memories);
     } else {
         log_line(LOG_WARNING, "cannot list jobs: %.*s", SLICE_FORMAT(scope.error.message));
     }

@@ -4,11 +4,8 @@
  * record, so a job resumes after a crash, and is safe to step from any thread or server. A job
  * is never cancelled: its next step finds its subject gone, and finishes. */
 #pragma once
+#include "db/core/job_memory.h"
 #include "db/core/transaction.h"
-
-/* What a step should take on, so that it holds other writes up for well under a millisecond. */
-#define STEP_MAX_ITEMS 128
-#define STEP_MAX_BYTES (256 * KILOBYTE)
 
 typedef struct {
     Slice subject;  /* A name in the catalog, usually a table's. */
@@ -20,7 +17,8 @@ typedef struct {
     bool idle; /* There is nothing to do now: look again in a second. */
     bool finished;
 
-    void *prepared; /* From the kind's `prepare`, for the step that follows. */
+    JobMemory *memory; /* For the kind's `prepare` alone. */
+    void *prepared;    /* From `prepare`, for the step that follows. */
 } Job;
 
 typedef struct JobKind {
@@ -28,10 +26,10 @@ typedef struct JobKind {
     bool (*step)(Transaction *transaction, Job *job);
 
     /* May be NULL. Slow work, such as on files, that comes before each step and outside any
-     * transaction; only jobs_run steps such a job. It may be repeated, and the step is skipped if
-     * the job has moved on meanwhile. `reader` has the job's scope and workspace: to read, give a
-     * copy of it a function. */
+     * transaction, in jobs_run alone. It may be repeated, and is thrown away if the job has moved
+     * on meanwhile. `reader` has the job's scope and workspace, for task_run_like. */
     bool (*prepare)(const Task *reader, Job *job);
+    bool steps_unprepared; /* Otherwise a kind that prepares is stepped only after that. */
 } JobKind;
 
 /* Takes the first step at once, which finishes most jobs on a small table. */
@@ -46,10 +44,14 @@ MUST_USE bool jobs_step_workspace(Transaction *transaction, bool *busy);
 /* Steps each of the workspace's jobs, due or not, so that those whose subject is gone finish. */
 MUST_USE bool jobs_wind_up(Transaction *transaction);
 
-/* Called between steps. Returning false ends the run. */
-typedef bool JobPause(void *context);
+/* How fast a run goes. */
+typedef struct JobPace JobPace;
+struct JobPace {
+    StepSize step;
+    bool (*pause)(JobPace *pace); /* Between steps. It may change `step`. False ends the run. */
+};
 
-/* Steps the jobs that exist now, in every workspace, until none has more to do or `pause` (which
+/* Steps the jobs that exist now, in every workspace, until none has more to do or `pace` (which
  * may be NULL) ends it. A step that fails is logged, and left for the next run.
  * Returns whether a step started another job, which this run has not seen. */
-bool jobs_run(Database *database, JobPause *pause, void *context);
+bool jobs_run(Database *database, JobPace *pace);

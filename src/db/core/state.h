@@ -21,7 +21,7 @@ struct Database {
     Throttle *throttle;              /* NULL unless throughput is enforced. */
     const JobKind *const *job_kinds; /* Ends with NULL. */
     JobRunner *jobs;                 /* NULL without jobs. */
-    JobMemory *job_memories;
+    JobMemory *job_memories;         /* Only for the thread that runs jobs. */
 };
 
 /* Data time before any workspace's offset. */

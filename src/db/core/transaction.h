@@ -13,6 +13,20 @@ typedef struct Charge Charge;
 typedef struct Injection Injection;
 typedef struct Workspace Workspace;
 
+/* The most that one transaction of a job should take on. */
+typedef struct {
+    size_t items;
+    size_t bytes;
+} StepSize;
+
+static inline StepSize step_of(size_t items)
+{
+    return (StepSize){items, items * 2 * KILOBYTE};
+}
+
+/* Such a step holds other writes up for well under a millisecond. */
+#define USUAL_STEP_ITEMS 128
+
 typedef struct {
     Scope *scope;
     Database *database;
@@ -20,6 +34,7 @@ typedef struct {
     const Grant *grant;
     const char *operation; /* What the client called, or NULL in a job. */
     const Workspace *workspace;
+    StepSize step;
     Injection *injection; /* The faults that may strike. Nearly always NULL. */
 
     CatalogCache *catalog;   /* NULL once this transaction has changed the catalog. */
@@ -41,6 +56,7 @@ struct Task {
     const char *operation;
     StoreMode mode;
     StoreConsistency consistency;
+    StepSize step; /* Zero for the usual. */
     bool (*run)(Transaction *transaction, void *context);
     void (*done)(void *context); /* Called on another thread. The task may be freed in it. */
     void *context;

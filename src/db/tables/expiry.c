@@ -9,9 +9,6 @@
 /* AWS takes a time further back than this for a mistake, and keeps the item. */
 #define OLDEST_EXPIRY ((5 * 365 + 1) * DAY)
 
-/* An expiry deletes as much as a put writes, so a step takes fewer than other jobs'. */
-#define EXPIRIES_IN_A_STEP (STEP_MAX_ITEMS / 2)
-
 bool expiry_entry(Scope *scope, const Index *index, Slice item_key, Record *item, IndexEntry *entry)
 {
     const Value *value;
@@ -41,7 +38,7 @@ static bool encode_moment(Scope *scope, Time moment, Slice *bytes)
 /* Stops early, with *size past the step's bound, if the items are large. */
 static bool expire(Transaction *transaction, const Table *table, const StorePage *due, size_t *size)
 {
-    for (size_t i = 0; i < due->count && *size <= STEP_MAX_BYTES; i++) {
+    for (size_t i = 0; i < due->count && *size <= transaction->step.bytes; i++) {
         Change change = {table, slice_from(due->entries[i].key, SECONDS_BYTES),
                          .cause = CAUSE_EXPIRY};
         TRY(item_load(transaction, table, change.key, &change.before));
@@ -70,13 +67,14 @@ static bool sweep(Transaction *transaction, Job *job)
         return true;
     }
 
-    StoreRange range = {job->space, job->position, .expected = EXPIRIES_IN_A_STEP};
+    /* Each expiry changes both the table and this index. */
+    StoreRange range = {job->space, job->position, .expected = transaction->step.items / 2};
     StorePage due;
     size_t size = 0;
     TRY(encode_moment(transaction->scope, now + SECOND, &range.high));
     TRY(store_collect(transaction->store, &range, SIZE_MAX, &due) &&
         expire(transaction, table, &due, &size));
-    job->idle = due.complete && size <= STEP_MAX_BYTES &&
+    job->idle = due.complete && size <= transaction->step.bytes &&
                 table_index_in(table, job->space)->status == STATUS_ACTIVE;
     job->position = job->idle ? oldest : job->position;
     return true;

@@ -40,7 +40,7 @@ void fixture_close(Fixture *fixture)
 void fixture_advance(Fixture *fixture, Time duration)
 {
     fixture->now += duration;
-    while (jobs_run(fixture->database, NULL, NULL)) {
+    while (jobs_run(fixture->database, NULL)) {
     }
 }
 

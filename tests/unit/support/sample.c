@@ -114,7 +114,7 @@ void sample_close(Sample *sample)
 void sample_advance(Sample *sample, Time duration)
 {
     sample->now += duration;
-    while (jobs_run(sample->database, NULL, NULL)) {
+    while (jobs_run(sample->database, NULL)) {
     }
 }
 

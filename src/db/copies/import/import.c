@@ -4,7 +4,6 @@
 #include "db/copies/copy.h"
 #include "db/copies/import/import_files.h"
 #include "db/copies/import/import_items.h"
-#include "db/core/job_memory.h"
 #include "db/tables/tables.h"
 #include "files/bucket.h"
 
@@ -111,8 +110,8 @@ static bool read_batch(const Task *reader, Attempt *attempt)
     Scope *scope = reader->scope;
     ImportProgress *progress = attempt->progress;
     ImportProgress before = *progress;
-    if (import_read_files(reader, attempt->subject.import, attempt->subject.table, progress,
-                          &attempt->batch)) {
+    if (import_read_files(reader, attempt->job->memory, attempt->subject.import,
+                          attempt->subject.table, progress, &attempt->batch)) {
         bool met_first_error = before.errors == 0 && progress->errors > 0;
         return !met_first_error || make_reportable(scope, &progress->first_error);
     }
@@ -130,11 +129,7 @@ static bool read_files(const Task *reader, Job *job)
     attempt->job = job;
     TRY(task_run_like(reader, copy_subject, attempt));
     TRY(attempt->progress = layout_read(reader->scope, &progress_layout, job->position));
-    bool was_read = !attempt->subject.table || read_batch(reader, attempt);
-    if (!attempt->subject.table || attempt->error.type || attempt->batch.is_last) {
-        job_memory_release(reader->database, job->space);
-    }
-    return was_read;
+    return !attempt->subject.table || read_batch(reader, attempt);
 }
 
 static bool end(Transaction *transaction, const Attempt *attempt, Subject subject)
@@ -170,10 +165,8 @@ static bool put_items(Transaction *transaction, Job *job)
     const ImportBatch *batch = &attempt->batch;
     Subject subject;
     TRY(find_subject(transaction, job, &subject));
-    if (!subject.table && attempt->subject.table) {
-        return true; /* The next preparation closes the files. */
-    }
-    TRY(import_put_items(transaction, subject.table, batch->entries, batch->count));
+    TRY(!subject.table ||
+        import_put_items(transaction, subject.table, batch->entries, batch->count));
     job->finished = !subject.table || attempt->error.type || batch->is_last;
     if (job->finished) {
         return !subject.import || end(transaction, attempt, subject);

@@ -1,22 +1,16 @@
 #include "db/copies/import/import_files.h"
 
-#include "base/hash.h"
 #include "base/log.h"
 #include "db/copies/import/import_items.h"
-#include "db/core/job_memory.h"
 #include "files/bucket.h"
 #include "files/json_stream.h"
 #include "value/value_json.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define LOGGED_ERRORS 100
 
 typedef struct {
-    JobMemory memory;
-    Scope scope;
-    uint64_t place; /* Of the progress that it stands at. */
     BucketListing listing;
     size_t object;
 
@@ -44,20 +38,11 @@ typedef struct {
     bool found;
 } Piece;
 
-/* Cursors */
-
-static void release_cursor(JobMemory *memory)
+static void close_cursor(void *state)
 {
-    Cursor *cursor = CONTAINER_OF(memory, Cursor, memory);
+    Cursor *cursor = state;
     input_close(&cursor->input);
     scope_free(&cursor->header_scope);
-    scope_free(&cursor->scope);
-    free(cursor);
-}
-
-static uint64_t place_of(const ImportProgress *progress)
-{
-    return hash_bytes(progress->key) + (uint64_t)progress->taken;
 }
 
 static bool is_at_end(const Cursor *cursor)
@@ -65,20 +50,12 @@ static bool is_at_end(const Cursor *cursor)
     return cursor->object == cursor->listing.count;
 }
 
-static bool find_cursor(Reading *reading, Database *database)
+static bool open_cursor(const Reading *reading, JobMemory *memory)
 {
-    Space space = reading->table->primary.space;
-    JobMemory *kept = job_memory_find(database, space);
-    reading->cursor = kept ? CONTAINER_OF(kept, Cursor, memory) : NULL;
-    if (kept && reading->cursor->place == place_of(reading->progress)) {
-        return true;
-    }
-    Cursor *cursor = reading->cursor = calloc(1, sizeof *cursor);
-    TRY(cursor || out_of_memory(reading->scope));
-    cursor->memory = (JobMemory){.space = space, .release = release_cursor};
-    job_memory_keep(database, &cursor->memory);
-    TRY(bucket_list(&cursor->scope, reading->bucket, reading->import->prefix, &cursor->listing) ||
-        fail_as(reading->scope, &cursor->scope));
+    Cursor *cursor;
+    TRY(memory->state = cursor = NEW(&memory->scope, Cursor, 1));
+    memory->release = close_cursor;
+    TRY(bucket_list(&memory->scope, reading->bucket, reading->import->prefix, &cursor->listing));
     while (!is_at_end(cursor) &&
            slice_compare(cursor->listing.objects[cursor->object].key, reading->progress->key) < 0) {
         cursor->object++;
@@ -230,20 +207,20 @@ static bool mark_end(const Reading *reading)
     return scope_format(reading->scope, &progress->key, "%.*s\x01", SLICE_FORMAT(progress->key));
 }
 
-bool import_read_files(const Task *reader, const Import *import, const Table *table,
-                       ImportProgress *progress, ImportBatch *batch)
+bool import_read_files(const Task *reader, JobMemory *memory, const Import *import,
+                       const Table *table, ImportProgress *progress, ImportBatch *batch)
 {
     BucketFolder bucket = {database_options(reader->database)->bucket_directory, import->bucket};
     Reading reading = {reader->scope, bucket, import, table, .progress = progress};
-    TRY(find_cursor(&reading, reader->database));
-    Cursor *cursor = reading.cursor;
+    TRY(memory->state || open_cursor(&reading, memory) || fail_as(reader->scope, &memory->scope));
+    Cursor *cursor = reading.cursor = memory->state;
     Buffer entries = buffer_in(reader->scope);
-    int64_t last_byte = progress->bytes + (int64_t)STEP_MAX_BYTES;
-    for (int i = 0; i < STEP_MAX_ITEMS && progress->bytes < last_byte && !is_at_end(cursor); i++) {
+    int64_t last_byte = progress->bytes + (int64_t)reader->step.bytes;
+    for (size_t i = 0; i < reader->step.items && progress->bytes < last_byte && !is_at_end(cursor);
+         i++) {
         TRY(cursor->input.file ? read_item(&reading, &entries) : open_object(&reading));
         TRY(cursor->input.file || mark_end(&reading));
     }
-    cursor->place = place_of(progress);
     *batch = (ImportBatch){BUFFER_ELEMENTS(&entries, StoreEntry),
                            BUFFER_COUNT(&entries, StoreEntry), .is_last = is_at_end(cursor)};
     return true;

@@ -1,7 +1,7 @@
 /* import_files.h: reading an import's files, outside any transaction.
  *
- * Compressed data can only be read from its start, so the file stays open between steps, as the
- * job's memory. A step that finds none open at its position, as after a crash, reads up to it. */
+ * Compressed data can only be read from its start, so the job's memory keeps the file open
+ * between steps. A step that finds none open, as after a crash, reads up to it. */
 #pragma once
 #include "db/copies/import/import.h"
 
@@ -13,5 +13,5 @@ typedef struct {
 
 /* One step's worth of items from `progress`, which moves past them. A bad item or file is counted
  * there. This fails only if the bucket cannot be read. */
-MUST_USE bool import_read_files(const Task *reader, const Import *import, const Table *table,
-                                ImportProgress *progress, ImportBatch *batch);
+MUST_USE bool import_read_files(const Task *reader, JobMemory *memory, const Import *import,
+                                const Table *table, ImportProgress *progress, ImportBatch *batch);

@@ -81,10 +81,10 @@ typedef bool Resolve(const Walk *walk, Slice row, Slice mark, ViewEntry *entry);
 
 static bool fetch(Transaction *transaction, Space space, KeySpan span, StorePage *page)
 {
-    StoreRange range = {space, span.low, span.high, .expected = STEP_MAX_ITEMS};
+    StoreRange range = {space, span.low, span.high, .expected = transaction->step.items};
     *page = (StorePage){.complete = true};
     return !space || key_range_is_empty(&range) ||
-           store_collect(transaction->store, &range, STEP_MAX_BYTES, page);
+           store_collect(transaction->store, &range, transaction->step.bytes, page);
 }
 
 static bool needs_more(const StorePage *page)
@@ -125,7 +125,8 @@ static bool walk_through(Walk *walk, Resolve *resolve, ViewPage *page)
             BUFFER_PUSH(&walk->entries, entry);
             walk->bytes += bytes_of(entry.item) + bytes_of(entry.before);
         }
-        if (needs_more(&walk->rows) || needs_more(&walk->marks) || walk->bytes > STEP_MAX_BYTES) {
+        if (needs_more(&walk->rows) || needs_more(&walk->marks) ||
+            walk->bytes > walk->transaction->step.bytes) {
             TRY(key_next(scope, entry.key, &page->next));
         }
     }

@@ -151,8 +151,8 @@ bool stream_trim_shard(Transaction *transaction, const Stream *stream, uint32_t 
 {
     StorePage page;
     TRY(collect(transaction, stream, shard, STREAM_FIRST_POSITION,
-                STEP_MAX_ITEMS / stream->setting.shard_count,
-                STEP_MAX_BYTES / stream->setting.shard_count, &page));
+                MAX(transaction->step.items / stream->setting.shard_count, 1),
+                transaction->step.bytes / stream->setting.shard_count, &page));
     Time now = transaction_now(transaction);
     for (size_t i = 0; i < page.count; i++) {
         Time expires = decode_record(page.entries[i]).moment + STREAM_RETENTION;
