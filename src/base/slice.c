@@ -1,5 +1,7 @@
 #include "base/slice.h"
 
+#include <strings.h>
+
 Slice slice_take_until(Slice *rest, char separator)
 {
     Slice taken = *rest;
@@ -41,4 +43,25 @@ size_t slice_count_code_points(Slice utf8)
         count += (utf8.data[i] & 0xC0) != 0x80;
     }
     return count;
+}
+
+bool slice_equals_any_case(Slice a, Slice b)
+{
+    return a.length == b.length && (a.length == 0 || strncasecmp(a.data, b.data, a.length) == 0);
+}
+
+static bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t';
+}
+
+Slice slice_trim(Slice text)
+{
+    while (text.length && is_blank(text.data[0])) {
+        text = slice_from(text, 1);
+    }
+    while (text.length && is_blank(text.data[text.length - 1])) {
+        text.length--;
+    }
+    return text;
 }

@@ -63,6 +63,12 @@ static inline int slice_compare(Slice a, Slice b)
     return order ? order : (int)(a.length > b.length) - (int)(a.length < b.length);
 }
 
+/* Without regard to the case of ASCII letters. For text without NULs. */
+bool slice_equals_any_case(Slice a, Slice b);
+
+/* Without spaces and tabs at either end. */
+Slice slice_trim(Slice text);
+
 /* Takes from `rest` all before the first `separator` (or all of it), and skips the separator. */
 Slice slice_take_until(Slice *rest, char separator);
 

@@ -27,9 +27,9 @@ static bool is_loopback(Slice name)
 {
     const Slice domain = SLICE(".localhost");
     return (slice_starts_with(name, SLICE("127.")) && is_address(name)) ||
-           http_token_equals(name, SLICE("localhost")) || slice_equals(name, SLICE("[::1]")) ||
+           slice_equals_any_case(name, SLICE("localhost")) || slice_equals(name, SLICE("[::1]")) ||
            (name.length > domain.length &&
-            http_token_equals(slice_from(name, name.length - domain.length), domain));
+            slice_equals_any_case(slice_from(name, name.length - domain.length), domain));
 }
 
 bool browser_check_host(Scope *scope, const ServerOptions *options, const HttpRequest *request)
@@ -56,11 +56,11 @@ Slice browser_allowed_origin(const ServerOptions *options, const HttpRequest *re
         return (Slice){0};
     }
     for (Slice rest = slice_of(options->cors); rest.length;) {
-        Slice allowed = http_trim(slice_take_until(&rest, ','));
+        Slice allowed = slice_trim(slice_take_until(&rest, ','));
         if (slice_equals(allowed, SLICE("*"))) {
             return allowed;
         }
-        if (http_token_equals(request->origin, allowed)) {
+        if (slice_equals_any_case(request->origin, allowed)) {
             return request->origin;
         }
     }
@@ -77,7 +77,7 @@ static bool is_origin(Slice text)
 bool browser_check_origins(Scope *scope, const char *origins)
 {
     for (Slice rest = slice_of(origins); rest.length;) {
-        Slice origin = http_trim(slice_take_until(&rest, ','));
+        Slice origin = slice_trim(slice_take_until(&rest, ','));
         if (!slice_equals(origin, SLICE("*")) && !is_origin(origin)) {
             return invalid(scope,
                            "--cors takes * or origins such as http://localhost:3000, with no "

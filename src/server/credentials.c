@@ -67,7 +67,7 @@ static bool set_access(Scope *scope, Profile *profile, Slice value)
     static const char *const names[] = {
         [ACCESS_READ] = "read", [ACCESS_WRITE] = "write", [ACCESS_ADMIN] = "admin"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (http_token_equals(value, slice_of(names[i]))) {
+        if (slice_equals_any_case(value, slice_of(names[i]))) {
             profile->key.grant.access = (Access)i;
             return true;
         }
@@ -80,7 +80,7 @@ static bool set_tables(Scope *scope, Profile *profile, Slice value)
 {
     while (value.length) {
         Slice pattern;
-        TRY(scope_copy(scope, http_trim(slice_take_until(&value, ',')), &pattern));
+        TRY(scope_copy(scope, slice_trim(slice_take_until(&value, ',')), &pattern));
         if (!pattern.length || !is_made_of(pattern, "_.-*?[]!")) {
             return invalid(scope, "tables takes names or patterns with commas between, such as "
                                   "orders, logs-*");
@@ -107,7 +107,7 @@ static const struct {
 static bool apply_setting(Scope *scope, Profile *profile, Slice name, Slice value)
 {
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        if (!http_token_equals(name, slice_of(settings[i].name))) {
+        if (!slice_equals_any_case(name, slice_of(settings[i].name))) {
             continue;
         }
         if (profile->seen & 1U << i && settings[i].set != set_tables) {

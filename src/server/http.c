@@ -1,7 +1,6 @@
 #include "server/http.h"
 
 #include <libdeflate.h>
-#include <strings.h>
 
 #define GZIP_SIZE_BYTES 4
 
@@ -23,34 +22,12 @@ static const struct {
     {SLICE_INIT("access-control-request-method"), offsetof(HttpRequest, preflight_method)},
 };
 
-bool http_token_equals(Slice token, Slice lower_case)
-{
-    return token.length == lower_case.length &&
-           (token.length == 0 || strncasecmp(token.data, lower_case.data, token.length) == 0);
-}
-
-static bool is_blank(char letter)
-{
-    return letter == ' ' || letter == '\t';
-}
-
-Slice http_trim(Slice text)
-{
-    while (text.length && is_blank(text.data[0])) {
-        text = slice_from(text, 1);
-    }
-    while (text.length && is_blank(text.data[text.length - 1])) {
-        text.length--;
-    }
-    return text;
-}
-
 void http_add_header(HttpRequest *request, Slice name, Slice value)
 {
-    value = http_trim(value);
+    value = slice_trim(value);
     request->headers[request->header_count++] = (HttpHeader){name, value};
     for (size_t i = 0; i < COUNT_OF(known_headers); i++) {
-        if (http_token_equals(name, known_headers[i].name)) {
+        if (slice_equals_any_case(name, known_headers[i].name)) {
             *(Slice *)(void *)((char *)request + known_headers[i].offset) = value;
             return;
         }
@@ -98,12 +75,12 @@ bool http_decode_body(Scope *scope, const HttpRequest *request, size_t limit, Sl
 {
     Slice encoding = request->content_encoding;
     /* Some clients of AWS's JSON protocols label plain bodies amz-1.0. */
-    if (!encoding.length || http_token_equals(encoding, SLICE("identity")) ||
-        http_token_equals(encoding, SLICE("amz-1.0"))) {
+    if (!encoding.length || slice_equals_any_case(encoding, SLICE("identity")) ||
+        slice_equals_any_case(encoding, SLICE("amz-1.0"))) {
         *body = request->body;
         return true;
     }
-    if (http_token_equals(encoding, SLICE("gzip"))) {
+    if (slice_equals_any_case(encoding, SLICE("gzip"))) {
         return gunzip(scope, request->body, limit, body);
     }
     return fail(scope, ERROR_SERIALIZATION, "The only Content-Encoding that is accepted is gzip");

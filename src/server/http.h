@@ -41,9 +41,3 @@ MUST_USE bool http_decode_body(Scope *scope, const HttpRequest *request, size_t 
 
 /* Records that a body passed `limit`, and returns false. */
 bool http_body_too_large(Scope *scope, size_t limit);
-
-/* Compares without regard to case. */
-bool http_token_equals(Slice token, Slice lower_case);
-
-/* Without spaces and tabs at either end. */
-Slice http_trim(Slice text);

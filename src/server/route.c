@@ -155,10 +155,10 @@ static bool route_post(const Service *service, Verifier *verifier, Route *route)
     const HttpRequest *request = &route->request;
     Exchange *exchange = &route->exchange;
     Slice parameters = request->content_type;
-    Slice type = http_trim(slice_take_until(&parameters, ';'));
-    if (http_token_equals(type, SLICE(AMAZON_JSON))) {
+    Slice type = slice_trim(slice_take_until(&parameters, ';'));
+    if (slice_equals_any_case(type, SLICE(AMAZON_JSON))) {
         route->content_type = AMAZON_JSON;
-    } else if (request->body.length && !http_token_equals(type, SLICE(PLAIN_JSON))) {
+    } else if (request->body.length && !slice_equals_any_case(type, SLICE(PLAIN_JSON))) {
         answer_not_found(route);
         return true;
     }

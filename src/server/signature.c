@@ -141,7 +141,7 @@ static void append_header(Buffer *out, const HttpRequest *request, Slice name)
     buffer_append(out, name);
     char separator = ':';
     for (size_t i = 0; i < request->header_count; i++) {
-        if (http_token_equals(request->headers[i].name, name)) {
+        if (slice_equals_any_case(request->headers[i].name, name)) {
             buffer_append_byte(out, separator);
             append_header_value(out, request->headers[i].value);
             separator = ',';
