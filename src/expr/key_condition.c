@@ -24,7 +24,8 @@ static bool check_operator(Scope *scope, const Node *node)
 {
     NodeKind kind = node->kind;
     bool is_one_sided = kind == NODE_BETWEEN || kind == NODE_BEGINS_WITH;
-    if (!is_one_sided && kind != NODE_EQUAL && comparison_mirrored(kind) == kind) {
+    bool orders = kind >= NODE_LESS && kind <= NODE_GREATER_OR_EQUAL;
+    if (kind != NODE_EQUAL && !orders && !is_one_sided) {
         return invalid(scope, "Invalid operator used in KeyConditionExpression: %s",
                        operator_name(kind));
     }

@@ -26,9 +26,9 @@ static TokenKind kind_of_word(Slice word)
     }
 }
 
-Token word_at(const char *cursor, const char *end)
+Token word_between(const char *start, const char *end)
 {
-    Token word = token_between(TOKEN_WORD, cursor, skip_word(cursor + 1, end));
+    Token word = token_between(TOKEN_WORD, start, end);
     word.kind = kind_of_word(word.text);
     return word;
 }
@@ -63,7 +63,7 @@ Token token_at(const char *cursor, const char *end)
         return token_between(TOKEN_END, end, end);
     }
     if (is_letter(*cursor)) {
-        return word_at(cursor, end);
+        return word_between(cursor, skip_word(cursor + 1, end));
     }
     if (*cursor == '#' || *cursor == ':') {
         const char *after = skip_word(cursor + 1, end);

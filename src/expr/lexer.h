@@ -1,6 +1,6 @@
 /* lexer.h: expression text to tokens, one at a time. Tokens borrow from the text. */
 #pragma once
-#include "base/slice.h"
+#include "expr/tree.h"
 
 typedef enum {
     TOKEN_END,
@@ -61,8 +61,10 @@ typedef struct {
 /* The first token from `cursor` on. */
 Token token_at(const char *cursor, const char *end);
 
-/* A word or a symbol that starts exactly at `cursor`, which is before `end`. */
-Token word_at(const char *cursor, const char *end);
+/* A keyword, or else TOKEN_WORD. */
+Token word_between(const char *start, const char *end);
+
+/* The symbol that starts exactly at `cursor`, which is before `end`. */
 Token symbol_at(const char *cursor, const char *end);
 
 static inline Token token_between(TokenKind kind, const char *start, const char *end)
@@ -73,6 +75,21 @@ static inline Token token_between(TokenKind kind, const char *start, const char 
 static inline const char *token_end(Token token)
 {
     return token.text.data + token.text.length;
+}
+
+static inline bool token_is_comparison(Token token)
+{
+    return token.kind >= TOKEN_EQUAL && token.kind <= TOKEN_IN;
+}
+
+static inline NodeKind token_comparison(Token token)
+{
+    return NODE_EQUAL + (token.kind - TOKEN_EQUAL);
+}
+
+static inline bool token_is_action(Token token)
+{
+    return token.kind >= TOKEN_SET && token.kind <= TOKEN_DELETE;
 }
 
 static inline bool is_digit(char byte)

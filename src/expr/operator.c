@@ -2,6 +2,9 @@
 
 #include "base/base64.h"
 
+#define IN_MAX_OPERANDS 100
+#define LIST_INDEX_MAX INT32_MAX
+
 #define TYPE(name) (1U << VALUE_##name)
 #define ORDERED (TYPE(STRING) | TYPE(NUMBER) | TYPE(BINARY))
 #define ANY_TYPE (~0U)
@@ -36,9 +39,9 @@ static const Operator operators[] = {
                          .needs_path = true},
     [NODE_HAS_TYPE] = {SLICE_INIT("attribute_type"), 2, ANY_TYPE, .is_function = true,
                        .needs_distinct = true},
-    [NODE_AND] = {SLICE_INIT("AND"), .types = ANY_TYPE},
-    [NODE_OR] = {SLICE_INIT("OR"), .types = ANY_TYPE},
-    [NODE_NOT] = {SLICE_INIT("NOT"), .types = ANY_TYPE},
+    [NODE_AND] = {.name = SLICE_INIT("AND")},
+    [NODE_OR] = {.name = SLICE_INIT("OR")},
+    [NODE_NOT] = {.name = SLICE_INIT("NOT")},
     [NODE_PLUS] = {SLICE_INIT("+"), 2, .types = TYPE(NUMBER)},
     [NODE_MINUS] = {SLICE_INIT("-"), 2, .types = TYPE(NUMBER)},
     [NODE_IF_NOT_EXISTS] = {SLICE_INIT("if_not_exists"), 2, ANY_TYPE, .is_function = true,
@@ -54,6 +57,11 @@ const char *operator_name(NodeKind kind)
 bool operator_is_function(NodeKind kind)
 {
     return operators[kind].is_function;
+}
+
+bool operator_is_for_updates(NodeKind kind)
+{
+    return kind >= NODE_PLUS;
 }
 
 bool function_named(Slice name, NodeKind *kind)
@@ -157,6 +165,15 @@ static bool check_bounds(Scope *scope, const Value *lower, const Value *upper)
     return invalid_as(&message);
 }
 
+bool operation_check_nesting(Scope *scope, const Node *operation)
+{
+    for (size_t i = 0; i < operation->count; i++) {
+        const Node *operand = &operation->operands[i];
+        TRY(!node_is_condition(operand) || operator_refuse_use(scope, operand->kind));
+    }
+    return true;
+}
+
 bool operation_check(Scope *scope, const Node *operation)
 {
     const Operator *rules = &operators[operation->kind];
@@ -216,4 +233,15 @@ bool path_length_check(Scope *scope, size_t steps)
     return steps <= PATH_MAX_STEPS ||
            invalid(scope, "The document path has too many nesting levels; nesting levels: %zu",
                    steps);
+}
+
+bool index_step_read(Scope *scope, bool is_negative, Slice digits, PathStep *step)
+{
+    uint64_t index;
+    if (is_negative || !slice_to_unsigned(digits, &index) || index > LIST_INDEX_MAX) {
+        return invalid(scope, "List index is not within the allowable range; index: [%s%.*s]",
+                       is_negative ? "-" : "", SLICE_FORMAT(digits));
+    }
+    *step = (PathStep){.index = (uint32_t)index};
+    return true;
 }

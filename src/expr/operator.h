@@ -6,17 +6,19 @@
 
 /* Also bounds the depth of a parsed tree, and so of all recursion over one. */
 #define OPERATORS_MAX 300
-#define IN_MAX_OPERANDS 100
 #define PATH_MAX_STEPS VALUE_MAX_DEPTH
-#define LIST_INDEX_MAX INT32_MAX
 
 /* As an expression spells it: "<=", "BETWEEN", "begins_with". */
 const char *operator_name(NodeKind kind);
 
 bool operator_is_function(NodeKind kind);
+bool operator_is_for_updates(NodeKind kind);
 
 /* False if there is no such function. */
 bool function_named(Slice name, NodeKind *kind);
+
+/* Refuses a condition among the operands of what is not AND, OR or NOT. */
+MUST_USE bool operation_check_nesting(Scope *scope, const Node *operation);
 
 /* Refuses an operation whose own operands are wrong in number or kind, whatever the item. */
 MUST_USE bool operation_check(Scope *scope, const Node *operation);
@@ -29,3 +31,4 @@ MUST_USE bool operator_refuse_use(Scope *scope, NodeKind kind);
 
 MUST_USE bool operator_count_check(Scope *scope, size_t count);
 MUST_USE bool path_length_check(Scope *scope, size_t steps);
+MUST_USE bool index_step_read(Scope *scope, bool is_negative, Slice digits, PathStep *step);

@@ -15,7 +15,7 @@ static bool parse_unary(Parser *parser, Node *node);
 static bool require_condition(Parser *parser, const Node *node)
 {
     if (node->kind == NODE_SIZE) {
-        parser_misused(parser, NODE_SIZE);
+        CHECK(parser, FAULT_FUNCTION_USE, operator_refuse_use(parser->scope, NODE_SIZE));
     }
     return !node_is_leaf(node) || parser_refuse(parser);
 }
@@ -31,13 +31,13 @@ static bool extend_in(Parser *parser, Node *node)
 
 static bool extend_comparison(Parser *parser, Node *node)
 {
-    TokenKind token = parser->token.kind;
+    Token token = parser->token;
     bool is_operand = node_is_leaf(node) || operator_is_function(node->kind);
-    if (token < TOKEN_EQUAL || token > TOKEN_IN || !is_operand) {
+    if (!token_is_comparison(token) || !is_operand) {
         return true;
     }
     parser_advance(parser);
-    NodeKind kind = NODE_EQUAL + (token - TOKEN_EQUAL);
+    NodeKind kind = token_comparison(token);
     if (kind == NODE_IN) {
         return extend_in(parser, node);
     }

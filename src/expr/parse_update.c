@@ -37,18 +37,13 @@ static bool parse_action(Parser *parser, Action *action)
     return true;
 }
 
-static bool is_at_section(const Parser *parser)
-{
-    return parser->token.kind >= TOKEN_SET && parser->token.kind <= TOKEN_DELETE;
-}
-
 static bool parse_sections(Parser *parser, void *update)
 {
     static const char *const names[] = {"SET", "REMOVE", "ADD", "DELETE"};
     bool seen[COUNT_OF(names)] = {false};
     Buffer actions = buffer_in(parser->scope);
-    TRY(is_at_section(parser) || parser_refuse(parser));
-    while (is_at_section(parser)) {
+    TRY(token_is_action(parser->token) || parser_refuse(parser));
+    while (token_is_action(parser->token)) {
         ActionKind kind = ACTION_SET + (parser->token.kind - TOKEN_SET);
         CHECK(parser, FAULT_SECTION,
               !seen[kind] ||

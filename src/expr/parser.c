@@ -2,10 +2,13 @@
 
 #include "expr/reserved.h"
 
-/* Faults are reported in the order of Fault, and equals in the order of the text, but for this. */
+#define EXPRESSION_MAX_LENGTH 4096
+
+/* The lowest rank is reported, and of equal ranks the first in the text. A fault's rank is its
+ * place in Fault, with these exceptions. */
 static int rank_of(const Parser *parser, Fault fault)
 {
-    if (parser->is_update) {
+    if (parser->is_update) { /* Words are checked before functions. */
         return fault == FAULT_WORD            ? FAULT_FUNCTION_NAME
                : fault == FAULT_FUNCTION_NAME ? FAULT_FUNCTION_USE
                                               : (int)fault;
@@ -129,12 +132,8 @@ static bool parse_index(Parser *parser, PathStep *step)
 {
     Slice digits = parser->token.text;
     TRY(parser_expect(parser, TOKEN_NUMBER));
-    uint64_t index = 0;
-    CHECK(parser, FAULT_WORD,
-          (slice_to_unsigned(digits, &index) && index <= LIST_INDEX_MAX) ||
-              invalid(parser->scope, "List index is not within the allowable range; index: [%.*s]",
-                      SLICE_FORMAT(digits)));
-    *step = (PathStep){.index = (uint32_t)index};
+    *step = (PathStep){0};
+    CHECK(parser, FAULT_WORD, index_step_read(parser->scope, false, digits, step));
     return parser_expect(parser, TOKEN_CLOSE_BRACKET);
 }
 
@@ -172,24 +171,14 @@ bool parse_value(Parser *parser, Node *node)
 
 /* Operations */
 
-void parser_misused(Parser *parser, NodeKind function)
-{
-    CHECK(parser, FAULT_FUNCTION_USE, operator_refuse_use(parser->scope, function));
-}
-
 bool parser_make(Parser *parser, NodeKind kind, const Node *operands, size_t count, Node *node)
 {
     parser->operators++;
     TRY(node_make(parser->scope, kind, operands, count, node));
-    if (kind >= NODE_AND && kind <= NODE_NOT) {
-        return true;
+    if (!node_is_logical(node)) {
+        CHECK(parser, FAULT_FUNCTION_USE, operation_check_nesting(parser->scope, node));
+        CHECK(parser, FAULT_OPERAND, operation_check(parser->scope, node));
     }
-    for (size_t i = 0; i < count; i++) {
-        if (node_is_condition(&node->operands[i])) {
-            parser_misused(parser, node->operands[i].kind);
-        }
-    }
-    CHECK(parser, FAULT_OPERAND, operation_check(parser->scope, node));
     return true;
 }
 
@@ -209,8 +198,7 @@ static bool find_function(Parser *parser, Slice name, NodeKind *kind)
     if (!function_named(name, kind)) {
         return invalid(parser->scope, "Invalid function name; function: %.*s", SLICE_FORMAT(name));
     }
-    bool is_for_updates = *kind >= NODE_PLUS;
-    return is_for_updates == parser->is_update ||
+    return operator_is_for_updates(*kind) == parser->is_update ||
            invalid(parser->scope, "The function is not allowed in %s expression; function: %.*s",
                    parser->is_update ? "an update" : "a condition", SLICE_FORMAT(name));
 }

@@ -8,8 +8,6 @@
 #include "expr/operator.h"
 #include "expr/placeholders.h"
 
-#define EXPRESSION_MAX_LENGTH 4096
-
 typedef enum {
     FAULT_FUNCTION_NAME,
     FAULT_FUNCTION_USE,
@@ -93,6 +91,3 @@ MUST_USE bool parse_operand_list(Parser *parser, Buffer *operands);
 /* Makes the node, and counts and checks it. */
 MUST_USE bool parser_make(Parser *parser, NodeKind kind, const Node *operands, size_t count,
                           Node *node);
-
-/* Holds a fault against a function that stands where it may not. */
-void parser_misused(Parser *parser, NodeKind function);

@@ -1,6 +1,5 @@
 #include "expr/placeholders.h"
 
-#include "base/buffer.h"
 #include "expr/lexer.h"
 #include "value/value_json.h"
 
@@ -45,10 +44,7 @@ static bool check_key(Scope *scope, const Substitutions *substitutions, Slice ke
 static bool read_name(Scope *scope, const Json *json, Value *name)
 {
     *name = (Value){.type = VALUE_STRING, .bytes = json_text(json)};
-    if (name->bytes.length > ATTRIBUTE_NAME_MAX_LENGTH) {
-        return invalid(scope, "Attribute name is too large, must be less than 65536 bytes");
-    }
-    return name->bytes.length > 0 || invalid(scope, "Empty attribute name");
+    return check_attribute_name(scope, name->bytes);
 }
 
 static bool read_entry(Scope *scope, const Substitutions *substitutions, const Json *json,

@@ -95,6 +95,11 @@ static inline bool node_is_condition(const Node *node)
     return node->kind >= NODE_EQUAL && node->kind <= NODE_NOT;
 }
 
+static inline bool node_is_logical(const Node *node)
+{
+    return node->kind >= NODE_AND && node->kind <= NODE_NOT;
+}
+
 /* Fails with the buffer's text as a validation error. */
 static inline bool invalid_as(Buffer *message)
 {

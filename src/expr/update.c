@@ -65,14 +65,6 @@ static void append_elements(Buffer *elements, const Value *list)
     buffer_append(elements, (Slice){(const char *)list->elements, list->count * sizeof(Value)});
 }
 
-static bool finish_list(Buffer *elements, Value *list)
-{
-    *list = (Value){.type = VALUE_LIST,
-                    .count = (uint32_t)BUFFER_COUNT(elements, Value),
-                    .elements = BUFFER_ELEMENTS(elements, Value)};
-    return !elements->failed;
-}
-
 /* Nested calls of list_append fill one buffer, so that no element is copied twice. */
 static bool gather_lists(Edit *edit, const Node *node, Buffer *elements, size_t *size)
 {
@@ -122,7 +114,7 @@ static bool evaluate(Edit *edit, const Node *node, Value *value)
     case NODE_LIST_APPEND: {
         Buffer elements = buffer_in(edit->scope);
         size_t size = 0;
-        return gather_lists(edit, node, &elements, &size) && finish_list(&elements, value);
+        return gather_lists(edit, node, &elements, &size) && value_make_list(&elements, value);
     }
     default:
         return evaluate_sum(edit, node, value);
@@ -157,7 +149,7 @@ static bool add(Edit *edit, const Value *old, const Value *operand, Value *resul
         Buffer elements = buffer_in(edit->scope);
         append_elements(&elements, old);
         append_elements(&elements, operand);
-        return finish_list(&elements, result);
+        return value_make_list(&elements, result);
     }
     return value_is_set(old->type) ? value_set_union(edit->scope, old, operand, result)
                                    : refuse_type(edit);

@@ -167,13 +167,6 @@ bool number_canonical(Scope *scope, Slice text, Slice *number)
     return check_range(scope, &decimal) && write_decimal(scope, &decimal, number);
 }
 
-bool number_from_integer(Scope *scope, int64_t integer, Slice *number)
-{
-    Buffer text = buffer_in(scope);
-    buffer_append_decimal(&text, integer);
-    return buffer_finish(&text, number);
-}
-
 static size_t whole_length(Slice number)
 {
     const char *point = memchr(number.data, '.', number.length);

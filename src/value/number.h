@@ -3,14 +3,12 @@
  * A number is held as the canonical text that replies carry: no exponent, no plus sign, no
  * needless zero. Equal numbers therefore have equal bytes. */
 #pragma once
-#include "base/buffer.h"
+#include "base/scope.h"
 
 #define NOT_A_NUMBER "The parameter cannot be converted to a numeric value"
 
 /* Validates any spelling. The result may borrow from `text`. */
 MUST_USE bool number_canonical(Scope *scope, Slice text, Slice *number);
-
-MUST_USE bool number_from_integer(Scope *scope, int64_t integer, Slice *number);
 
 int number_compare(Slice a, Slice b);
 

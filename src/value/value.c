@@ -191,6 +191,14 @@ bool value_make_map(Scope *scope, Attribute *attributes, size_t count, Value *ma
     return true;
 }
 
+bool value_make_list(const Buffer *elements, Value *list)
+{
+    *list = (Value){.type = VALUE_LIST,
+                    .count = (uint32_t)BUFFER_COUNT(elements, Value),
+                    .elements = BUFFER_ELEMENTS(elements, Value)};
+    return !elements->failed;
+}
+
 bool value_make_set(ValueType type, Value *members, size_t count, Value *set)
 {
     qsort(members, count, sizeof *members, compare_members);

@@ -4,7 +4,7 @@
  * value_compare with no repeats, and maps are sorted by name with no repeats. An item is a map.
  * Values share their parts freely, since one arena owns them all. */
 #pragma once
-#include "base/scope.h"
+#include "base/buffer.h"
 
 #define ITEM_MAX_SIZE (400 * KILOBYTE)
 #define VALUE_MAX_DEPTH 32 /* Counting the leaf, and not the item. */
@@ -90,6 +90,9 @@ bool value_set_holds(const Value *set, const Value *member);
 
 /* Sorts `attributes` in place. Of a repeated name, the last wins. */
 MUST_USE bool value_make_map(Scope *scope, Attribute *attributes, size_t count, Value *map);
+
+/* A list of the Values that were pushed to `elements`. */
+MUST_USE bool value_make_list(const Buffer *elements, Value *list);
 
 /* Sorts `members`, all of the set's member type, in place. False if it dropped a repeat. */
 bool value_make_set(ValueType type, Value *members, size_t count, Value *set);

@@ -38,6 +38,15 @@ TEST(literals_become_canonical_values)
                      "\"n\":{\"N\":\"-5\"},\"ns\":{\"NS\":[\"9\",\"10\"]},\"s\":{\"S\":\"it's\"}}");
 }
 
+TEST(a_name_may_hold_dollar_signs)
+{
+    Statement select;
+    MUST(scope, parse(scope, SLICE("SELECT $a$$1.in$ FROM t$"), &select));
+    assert_slice_equal(select.table, "t$");
+    assert_slice_equal(select.projection->paths->steps[0].name, "$a$$1");
+    assert_slice_equal(select.projection->paths->steps[1].name, "in$");
+}
+
 TEST(faults_read_as_on_aws)
 {
     static const char *const cases[][2] = {
@@ -52,6 +61,9 @@ TEST(faults_read_as_on_aws)
         {"SELECT * FROM t WHERE a = b + 1", "Condition Expression. Operator: +"},
         {"SELECT * FROM t WHERE a < true", "operator or function: <, operand type: BOOL"},
         {"SELECT * FROM t\nWHERE 'é' = EXISTS(a)", "Unrecognized function: exists at 2:13:6"},
+        {"SELECT * FROM t WHERE a[-1] = 1", "allowable range; index: [-1] at 1:26:1"},
+        {"SELECT * FROM t WHERE a AND b = 1", "The arguments to AND/OR must be Expressions"},
+        {"SELECT * FROM t WHERE size(a = 1) = 1", "used this way in an expression; function: ="},
         {"SELECT * FROM t x", "Aliasing is not supported"},
         {"SELECT m.k, k FROM t", "Duplicate identifiers in select clause: k"},
         {"INSERT INTO t VALUE {'l': [1, {'x': 1e126}]}", "supported range under root[1].x"},

@@ -86,30 +86,37 @@ static Branch sort_range(NodeKind comparison, const Node *values)
     }
 }
 
-static bool avoids_key(void *key_names, Path path)
+bool is_key_name(const KeyNames *key, Slice name)
 {
-    const KeyNames *key = key_names;
-    return !slice_equals(path.steps[0].name, key->partition_name) &&
-           !slice_equals(path.steps[0].name, key->sort_name);
+    return slice_equals(name, key->partition_name) || slice_equals(name, key->sort_name);
 }
 
+static bool avoids_key(void *key, Path path)
+{
+    return !is_key_name(key, path.steps[0].name);
+}
+
+/* One branch for each value of an IN, and otherwise just one. */
 static bool branches_of_comparison(Scope *scope, const Node *node, const KeyNames *key,
                                    Branches *branches)
 {
     NodeKind comparison = NODE_NOT;
     const Node *partitions = values_against(node, key->partition_name, &comparison);
-    const Node *values =
-        partitions ? partitions : values_against(node, key->sort_name, &comparison);
-    bool narrows = values && (partitions ? comparison == NODE_EQUAL || comparison == NODE_IN
-                                         : comparison != NODE_NOT_EQUAL);
-    *branches = (Branches){.count = narrows && comparison == NODE_IN ? node->count - 1 : 1};
+    const Node *sorts = values_against(node, key->sort_name, &comparison);
+    bool names_partitions = partitions && (comparison == NODE_EQUAL || comparison == NODE_IN);
+    bool bounds_sorts = sorts && comparison != NODE_NOT_EQUAL;
+    bool splits = (names_partitions || bounds_sorts) && comparison == NODE_IN;
+    *branches = (Branches){.count = splits ? node->count - 1 : 1};
     TRY(branches->each = scope_take(scope, branches->count * sizeof(Branch)));
     for (size_t i = 0; i < branches->count; i++) {
-        branches->each[i] =
-            !narrows     ? (Branch){.is_filtered = true,
-                                    .is_irregular = !node_each_path(node, avoids_key, (void *)key)}
-            : partitions ? (Branch){.partition = values[i].value}
-                         : sort_range(comparison, &values[i]);
+        if (names_partitions) {
+            branches->each[i] = (Branch){.partition = partitions[i].value};
+        } else if (bounds_sorts) {
+            branches->each[i] = sort_range(comparison, &sorts[i]);
+        } else {
+            bool mentions_key = !node_each_path(node, avoids_key, (void *)key);
+            branches->each[i] = (Branch){.is_filtered = true, .is_irregular = mentions_key};
+        }
     }
     return true;
 }
@@ -153,29 +160,31 @@ static Branch intersect(Branch both, const Branch *other)
     return both;
 }
 
-bool branches_are_keyed(Branches branches)
+bool branches_any(Branches branches, bool (*test)(const Branch *branch))
 {
     for (size_t i = 0; i < branches.count; i++) {
-        TRY(branches.each[i].partition);
-    }
-    return true;
-}
-
-static bool any_has_range(Branches branches)
-{
-    for (size_t i = 0; i < branches.count; i++) {
-        if (has_range(&branches.each[i])) {
+        if (test(&branches.each[i])) {
             return true;
         }
     }
     return false;
 }
 
+static bool lacks_partition(const Branch *branch)
+{
+    return !branch->partition;
+}
+
+bool branches_are_keyed(Branches branches)
+{
+    return !branches_any(branches, lacks_partition);
+}
+
 /* Where pairing every branch with every other would make too many, one side stands for both. */
 static Branches coarsen(Branches a, Branches b)
 {
-    bool is_irregular =
-        (any_has_range(a) && any_has_range(b)) || (branches_are_keyed(a) && branches_are_keyed(b));
+    bool is_irregular = (branches_any(a, has_range) && branches_any(b, has_range)) ||
+                        (branches_are_keyed(a) && branches_are_keyed(b));
     Branches kept = branches_are_keyed(a) ? a : b;
     for (size_t i = 0; i < kept.count; i++) {
         kept.each[i].is_filtered = true;

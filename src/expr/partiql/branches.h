@@ -30,8 +30,12 @@ typedef struct {
 
 MUST_USE bool branches_of(Scope *scope, const Node *where, const KeyNames *key, Branches *branches);
 
+bool branches_any(Branches branches, bool (*test)(const Branch *branch));
+
 /* Whether every branch names its partition. */
 bool branches_are_keyed(Branches branches);
+
+bool is_key_name(const KeyNames *key, Slice name);
 
 /* Which admits the smaller values. Values of different types order by type. */
 int bound_compare_lower(Bound a, Bound b);

@@ -25,31 +25,30 @@ static bool refuse_operator(Reader *reader, Slice name)
 
 static bool belongs(const Reader *reader, NodeKind kind)
 {
-    return (kind >= NODE_PLUS) == reader->in_update;
+    return operator_is_for_updates(kind) == reader->in_update;
 }
 
-static bool check_operand(Scope *scope, NodeKind kind, const Node *operand)
+static bool check_logical(Scope *scope, const Node *logical)
 {
-    if (kind == NODE_AND || kind == NODE_OR) {
-        return node_is_condition(operand) ||
-               invalid(scope, "The arguments to AND/OR must be Expressions");
+    for (size_t i = 0; i < logical->count; i++) {
+        if (!node_is_condition(&logical->operands[i])) {
+            return logical->kind == NODE_NOT
+                       ? invalid(scope, "The argument to NOT must be a Type or Expression")
+                       : invalid(scope, "The arguments to AND/OR must be Expressions");
+        }
     }
-    if (kind == NODE_NOT) {
-        return node_is_condition(operand) ||
-               invalid(scope, "The argument to NOT must be a Type or Expression");
-    }
-    return !node_is_condition(operand) || operator_refuse_use(scope, operand->kind);
+    return true;
 }
 
 static bool make(Reader *reader, NodeKind kind, const Node *operands, size_t count, Node *node)
 {
+    Scope *scope = reader->scope;
     TRY(belongs(reader, kind) || refuse_operator(reader, slice_of(operator_name(kind))));
-    TRY(operator_count_check(reader->scope, ++reader->operators));
-    for (size_t i = 0; i < count; i++) {
-        TRY(check_operand(reader->scope, kind, &operands[i]));
-    }
-    return node_make(reader->scope, kind, operands, count, node) &&
-           operation_check(reader->scope, node);
+    TRY(operator_count_check(scope, ++reader->operators));
+    TRY(node_make(scope, kind, operands, count, node));
+    return node_is_logical(node)
+               ? check_logical(scope, node)
+               : operation_check_nesting(scope, node) && operation_check(scope, node);
 }
 
 static bool negate(Reader *reader, Node *node)
@@ -61,9 +60,9 @@ static bool negate(Reader *reader, Node *node)
 static bool read_operands(Reader *reader, TokenKind close, Buffer *operands)
 {
     for (bool is_first = true; !reader_accept(reader, close); is_first = false) {
-        TRY(is_first || reader_accept(reader, TOKEN_COMMA) ||
-            malformed(reader,
-                      close == TOKEN_CLOSE ? "Expected RIGHT_PAREN" : "Expected RIGHT_BRACKET"));
+        TRY(is_first || reader_expect(reader, TOKEN_COMMA,
+                                      close == TOKEN_CLOSE ? "Expected RIGHT_PAREN"
+                                                           : "Expected RIGHT_BRACKET"));
         Node operand;
         TRY(read_expression(reader, BINDS_NOTHING, &operand));
         BUFFER_PUSH(operands, operand);
@@ -94,7 +93,7 @@ static bool extend_between(Reader *reader, Node *node)
 {
     Node operands[3] = {*node};
     TRY(read_expression(reader, BINDS_COMPARISON, &operands[1]));
-    TRY(reader_accept(reader, TOKEN_AND) || malformed(reader, "Expected AND keyword"));
+    TRY(reader_expect(reader, TOKEN_AND, "Expected AND keyword"));
     TRY(read_expression(reader, BINDS_COMPARISON, &operands[2]));
     return make(reader, NODE_BETWEEN, operands, 3, node);
 }
@@ -171,14 +170,8 @@ static Binding binding_at(const Reader *reader)
     case TOKEN_STAR:
     case TOKEN_OTHER_OPERATOR:
         return BINDS_SUM;
-    case TOKEN_WORD:
-        return reader_is_at_word(reader, "is") || reader_is_at_word(reader, "like")
-                   ? BINDS_COMPARISON
-                   : BINDS_NOTHING;
     default:
-        return reader->token.kind >= TOKEN_EQUAL && reader->token.kind <= TOKEN_NOT
-                   ? BINDS_COMPARISON
-                   : BINDS_NOTHING;
+        return reader_is_at_comparison(reader) ? BINDS_COMPARISON : BINDS_NOTHING;
     }
 }
 
@@ -210,7 +203,7 @@ static bool extend_once(Reader *reader, Binding binding, Node *node)
         return word_is(infix.text, SLICE("is")) ? extend_is(reader, node)
                                                 : refuse_operator(reader, infix.text);
     default:
-        return extend_binary(reader, NODE_EQUAL + (infix.kind - TOKEN_EQUAL), binding, node);
+        return extend_binary(reader, token_comparison(infix), binding, node);
     }
 }
 
@@ -282,7 +275,7 @@ static bool read_expression(Reader *reader, Binding looser, Node *node)
     TRY(read_term(reader, node));
     while (open-- > 0) {
         TRY(extend(reader, BINDS_NOTHING, node));
-        TRY(reader_accept(reader, TOKEN_CLOSE) || malformed(reader, "Expected RIGHT_PAREN"));
+        TRY(reader_expect(reader, TOKEN_CLOSE, "Expected RIGHT_PAREN"));
     }
     TRY(extend(reader, looser, node));
     reader->depth--;

@@ -47,7 +47,7 @@ static bool read_number(Reader *reader, const Place *place, Value *value)
 {
     bool is_negative = !reader_accept(reader, TOKEN_PLUS) && reader_accept(reader, TOKEN_MINUS);
     Slice text = reader->token.text;
-    TRY(reader_accept(reader, TOKEN_NUMBER) || malformed(reader, reader_unexpected(reader)));
+    TRY(reader_expect(reader, TOKEN_NUMBER, NULL));
     TRY(!is_negative || scope_format(reader->scope, &text, "-%.*s", SLICE_FORMAT(text)));
     *value = (Value){.type = VALUE_NUMBER};
     if (number_canonical(reader->scope, text, &value->bytes)) {
@@ -60,25 +60,23 @@ static bool read_number(Reader *reader, const Place *place, Value *value)
 static bool read_string(Reader *reader, Slice *text)
 {
     Token token = reader->token;
-    return (reader_accept(reader, TOKEN_STRING) || malformed(reader, reader_unexpected(reader))) &&
-           token_unquote(reader->scope, token, text);
+    return reader_expect(reader, TOKEN_STRING, NULL) && token_unquote(reader->scope, token, text);
 }
 
 static bool read_list(Reader *reader, const Place *place, TokenKind close, Value *list)
 {
     Buffer elements = buffer_in(reader->scope);
-    uint32_t count = 0;
-    for (; !reader_accept(reader, close); count++) {
-        TRY(count == 0 || reader_accept(reader, TOKEN_COMMA) ||
-            malformed(reader, close == TOKEN_CLOSE_BAG ? "Expected RIGHT_DOUBLE_ANGLE_BRACKET"
-                                                       : "Expected RIGHT_BRACKET"));
+    for (uint32_t count = 0; !reader_accept(reader, close); count++) {
+        TRY(count == 0 ||
+            reader_expect(reader, TOKEN_COMMA,
+                          close == TOKEN_CLOSE_BAG ? "Expected RIGHT_DOUBLE_ANGLE_BRACKET"
+                                                   : "Expected RIGHT_BRACKET"));
         Place within = place_within(place, (PathStep){.index = count});
         Value element;
         TRY(read_value(reader, &within, &element));
         BUFFER_PUSH(&elements, element);
     }
-    *list = (Value){.type = VALUE_LIST, count, .elements = BUFFER_ELEMENTS(&elements, Value)};
-    return !elements.failed;
+    return value_make_list(&elements, list);
 }
 
 static bool refuse_repeats(Scope *scope, const Value *list)
@@ -115,13 +113,12 @@ static bool read_map(Reader *reader, const Place *place, Value *map)
 {
     Buffer attributes = buffer_in(reader->scope);
     while (!reader_accept(reader, TOKEN_CLOSE_BRACE)) {
-        TRY(attributes.length == 0 || reader_accept(reader, TOKEN_COMMA) ||
-            malformed(reader, "Expected RIGHT_CURLY"));
+        TRY(attributes.length == 0 || reader_expect(reader, TOKEN_COMMA, "Expected RIGHT_CURLY"));
         Attribute attribute;
         TRY(read_string(reader, &attribute.name));
         TRY(attribute.name.length > 0 ||
             invalid(reader->scope, INVALID_PARAMETER "Empty attribute name"));
-        TRY(reader_accept(reader, TOKEN_COLON) || malformed(reader, "Expected COLON"));
+        TRY(reader_expect(reader, TOKEN_COLON, "Expected COLON"));
         Place within = place_within(place, (PathStep){.name = attribute.name});
         TRY(read_value(reader, &within, &attribute.value));
         BUFFER_PUSH(&attributes, attribute);

@@ -8,10 +8,8 @@ static bool check_number(Scope *scope, const Json *json)
     Slice text = json_text(json);
     Slice number;
     return !text.data ||
-           (number_scale_fits(text)
-                ? number_canonical(scope, text, &number)
-                : invalid(scope, "The parameter cannot be converted to a numeric value: %.*s",
-                          SLICE_FORMAT(text)));
+           (number_scale_fits(text) ? number_canonical(scope, text, &number)
+                                    : invalid(scope, NOT_A_NUMBER ": %.*s", SLICE_FORMAT(text)));
 }
 
 /* Of a bad number and too much nesting, AWS reports whichever it meets first. */

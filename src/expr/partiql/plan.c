@@ -22,9 +22,7 @@ static bool check_not_into_key(void *context, Path path)
 {
     const PathCheck *check = context;
     Slice name = path.steps[0].name;
-    return path.count == 1 ||
-           !(slice_equals(name, check->key->partition_name) ||
-             slice_equals(name, check->key->sort_name)) ||
+    return path.count == 1 || !is_key_name(check->key, name) ||
            invalid(check->scope,
                    "Key attributes must be scalars; list random access '[]' and map lookup '.' are "
                    "not allowed: Key %.*s",
@@ -160,16 +158,6 @@ static bool differ_only_in_filter(const Branch *a, const Branch *b)
            !bound_compare_lower(a->lower, b->lower) && !bound_compare_upper(a->upper, b->upper);
 }
 
-static bool any_is_irregular(Branches branches)
-{
-    for (size_t i = 0; i < branches.count; i++) {
-        if (branches.each[i].is_irregular) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool merge_overlaps(Scope *scope, Branches *branches, bool may_overlap)
 {
     size_t kept = MIN(branches->count, 1);
@@ -242,14 +230,14 @@ static bool spans_partitions(Branches sorted)
            !value_equals(sorted.each[0].partition, sorted.each[sorted.count - 1].partition);
 }
 
-static bool any_is_filtered(Branches branches)
+static bool is_irregular(const Branch *branch)
 {
-    for (size_t i = 0; i < branches.count; i++) {
-        if (branches.each[i].is_filtered) {
-            return true;
-        }
-    }
-    return false;
+    return branch->is_irregular;
+}
+
+static bool is_filtered(const Branch *branch)
+{
+    return branch->is_filtered;
 }
 
 bool plan_select(Scope *scope, const Statement *select, const KeyNames *key, Plan *plan)
@@ -266,7 +254,7 @@ bool plan_select(Scope *scope, const Statement *select, const KeyNames *key, Pla
                invalid(scope, "Must have at least one non-optional hash key condition in WHERE "
                               "clause when using ORDER BY clause.");
     }
-    bool may_overlap = any_is_irregular(branches);
+    bool may_overlap = branches_any(branches, is_irregular);
     TRY(drop_empty(scope, &branches, key));
     qsort(branches.each, branches.count, sizeof(Branch), compare_branches);
     if (select->order_count > 0 && !order.has_partition && spans_partitions(branches)) {
@@ -277,6 +265,6 @@ bool plan_select(Scope *scope, const Statement *select, const KeyNames *key, Pla
     if (branches.too_many || branches.count > PLAN_MAX_READS) {
         return invalid(scope, "Too many decomposed read operations for a given query.");
     }
-    plan->filter = any_is_filtered(branches) ? select->where : NULL;
+    plan->filter = branches_any(branches, is_filtered) ? select->where : NULL;
     return make_reads(scope, branches, key, order, plan);
 }

@@ -29,9 +29,8 @@ typedef struct {
 
 MUST_USE bool plan_select(Scope *scope, const Statement *select, const KeyNames *key, Plan *plan);
 
-/* The key that a WHERE clause (or NULL) pins with "=" at its top level, as a map. It is
- * VALUE_ABSENT unless all of it is there. `has_more` tells whether the clause says anything else.
- */
+/* The key that a WHERE clause (or NULL) pins with "=" at its top level: a map, or VALUE_ABSENT
+ * unless all of it is there. `has_more` is set if the clause says anything else. */
 MUST_USE bool plan_item(Scope *scope, const Node *where, const KeyNames *key, Value *pinned,
                         bool *has_more);
 

@@ -2,23 +2,32 @@
 
 #include "expr/reserved.h"
 
+#define EMPTY_COMPONENT "Path component cannot be an empty string"
+
+bool reader_is_at_comparison(const Reader *reader)
+{
+    return token_is_comparison(reader->token) || reader->token.kind == TOKEN_NOT ||
+           reader_is_at_word(reader, "is") || reader_is_at_word(reader, "like");
+}
+
+static const char *why_no_term(const Reader *reader)
+{
+    TokenKind kind = reader->token.kind;
+    if (reader_is_at_comparison(reader) || kind == TOKEN_AND || kind == TOKEN_OR ||
+        kind == TOKEN_OTHER_OPERATOR) {
+        return "Unexpected operator";
+    }
+    bool is_word = kind == TOKEN_WORD || token_is_action(reader->token);
+    return is_word ? "Unexpected keyword" : "Unexpected term";
+}
+
 void reader_set_malformed(Reader *reader, const char *reason)
 {
+    reason = reason ? reason : why_no_term(reader);
     /* AWS gives no reason for text that is not even a token. */
     scope_set_error(reader->scope, ERROR_VALIDATION,
                     "Statement wasn't well formed, can't be processed: %s",
                     reader->token.kind == TOKEN_UNKNOWN ? "" : reason);
-}
-
-const char *reader_unexpected(const Reader *reader)
-{
-    TokenKind kind = reader->token.kind;
-    if ((kind >= TOKEN_EQUAL && kind <= TOKEN_NOT) || kind == TOKEN_OTHER_OPERATOR ||
-        reader_is_at_word(reader, "is") || reader_is_at_word(reader, "like")) {
-        return "Unexpected operator";
-    }
-    bool is_word = kind == TOKEN_WORD || (kind >= TOKEN_SET && kind <= TOKEN_DELETE);
-    return is_word ? "Unexpected keyword" : "Unexpected term";
 }
 
 void reader_add_position(Reader *reader, Token token)
@@ -47,9 +56,7 @@ bool reader_is_at_call(const Reader *reader)
 
 bool reader_take_name(Reader *reader, const char *otherwise, Slice *name)
 {
-    if (!reader_is_at_name(reader)) {
-        return malformed(reader, otherwise ? otherwise : reader_unexpected(reader));
-    }
+    TRY(reader_is_at_name(reader) || malformed(reader, otherwise));
     *name = reader->token.text;
     TRY(reader->token.kind == TOKEN_WORD || token_unquote(reader->scope, reader->token, name));
     reader_advance(reader);
@@ -61,13 +68,10 @@ static bool read_index(Reader *reader, PathStep *step)
     bool is_negative = reader_accept(reader, TOKEN_MINUS);
     Token token = reader->token;
     TRY(token.kind == TOKEN_NUMBER || invalid_at(reader, token, "Unexpected path component"));
-    uint64_t index;
-    if (is_negative || !slice_to_unsigned(token.text, &index) || index > LIST_INDEX_MAX) {
-        return invalid_at(reader, token,
-                          "List index is not within the allowable range; index: [%s%.*s]",
-                          is_negative ? "-" : "", SLICE_FORMAT(token.text));
+    if (!index_step_read(reader->scope, is_negative, token.text, step)) {
+        reader_add_position(reader, token);
+        return false;
     }
-    step->index = (uint32_t)index;
     return true;
 }
 
@@ -81,8 +85,7 @@ static bool read_subscript(Reader *reader, PathStep *step)
         TRY(read_index(reader, step));
     }
     reader_advance(reader);
-    return reader_accept(reader, TOKEN_CLOSE_BRACKET) ||
-           malformed(reader, "Expected RIGHT_BRACKET");
+    return reader_expect(reader, TOKEN_CLOSE_BRACKET, "Expected RIGHT_BRACKET");
 }
 
 bool reader_take_path(Reader *reader, const char *otherwise, Path *path)

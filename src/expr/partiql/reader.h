@@ -53,12 +53,21 @@ static inline bool reader_accept_word(Reader *reader, const char *keyword)
 
 /* reader.c */
 
-/* A syntax error at the current token. Evaluates to false. */
+/* A syntax error at the current token. Evaluates to false. Here and below, a NULL reason says that
+ * the token cannot start a term. */
 #define malformed(reader, reason) (reader_set_malformed(reader, reason), false)
 void reader_set_malformed(Reader *reader, const char *reason);
 
-/* Why the current token cannot start a term. */
-const char *reader_unexpected(const Reader *reader);
+MUST_USE static inline bool reader_expect(Reader *reader, TokenKind kind, const char *otherwise)
+{
+    return reader_accept(reader, kind) || malformed(reader, otherwise);
+}
+
+MUST_USE static inline bool reader_expect_word(Reader *reader, const char *keyword,
+                                               const char *otherwise)
+{
+    return reader_accept_word(reader, keyword) || malformed(reader, otherwise);
+}
 
 /* As `invalid`, with the token's line, column and length after the message. */
 #define invalid_at(reader, token, ...)                                                             \
@@ -66,14 +75,14 @@ const char *reader_unexpected(const Reader *reader);
      reader_add_position(reader, token), false)
 void reader_add_position(Reader *reader, Token token);
 
-#define EMPTY_COMPONENT "Path component cannot be an empty string"
 #define PARAMETER_COUNT_MISMATCH "Number of parameters in request and statement don't match."
-#define EXPECTED_NAME "Expected identifier for simple path"
 
+/* One of the operators that bind as "=" does, such as IN, IS or the NOT of NOT IN. */
+bool reader_is_at_comparison(const Reader *reader);
 bool reader_is_at_name(const Reader *reader);
 bool reader_is_at_call(const Reader *reader);
 
-/* `otherwise` is the syntax error if there is no name; NULL for reader_unexpected's. */
+/* `otherwise` is the reason if there is no name. */
 MUST_USE bool reader_take_name(Reader *reader, const char *otherwise, Slice *name);
 MUST_USE bool reader_take_path(Reader *reader, const char *otherwise, Path *path);
 

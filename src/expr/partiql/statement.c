@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define LEFT_OVER "Unexpected token after expression"
+#define EXPECTED_NAME "Expected identifier for simple path"
 #define NO_VERB "Expected data manipulation"
 
 static bool refuse_alias(Reader *reader)
@@ -115,7 +116,7 @@ static bool read_columns(Reader *reader, Statement *statement)
 
 static bool read_order(Reader *reader, Statement *statement)
 {
-    TRY(reader_accept_word(reader, "by") || malformed(reader, "Expected BY keyword"));
+    TRY(reader_expect_word(reader, "by", "Expected BY keyword"));
     Buffer order = buffer_in(reader->scope);
     do {
         Ordering ordering;
@@ -132,7 +133,7 @@ static bool read_order(Reader *reader, Statement *statement)
 static bool read_select(Reader *reader, Statement *statement)
 {
     TRY(reader_accept(reader, TOKEN_STAR) || read_columns(reader, statement));
-    TRY(reader_accept_word(reader, "from") || malformed(reader, "Expected FROM keyword"));
+    TRY(reader_expect_word(reader, "from", "Expected FROM keyword"));
     TRY(read_source(reader, NULL, statement) && read_where(reader, statement));
     TRY(!reader_accept_word(reader, "order") || read_order(reader, statement));
     return !reader_accept_word(reader, "limit") ||
@@ -145,7 +146,7 @@ static bool read_exists(Reader *reader, Statement *statement)
     TRY((reader_accept(reader, TOKEN_OPEN) && reader_accept_word(reader, "select")) ||
         invalid(reader->scope, EXISTS_NEEDS_CONDITION));
     return read_select(reader, statement) &&
-           (reader_accept(reader, TOKEN_CLOSE) || malformed(reader, "Expected RIGHT_PAREN"));
+           reader_expect(reader, TOKEN_CLOSE, "Expected RIGHT_PAREN");
 }
 
 /* Writes */
@@ -173,13 +174,13 @@ static bool read_returning(Reader *reader, Statement *statement)
 static bool read_insert(Reader *reader, Statement *statement)
 {
     statement->kind = STATEMENT_INSERT;
-    TRY(reader_accept_word(reader, "into") || malformed(reader, "Expected INTO keyword"));
+    TRY(reader_expect_word(reader, "into", "Expected INTO keyword"));
     TRY(read_table(reader, EXPECTED_NAME, statement));
     TRY(!statement->index.data ||
         invalid(
             reader->scope,
             "FROM clause may only contain a single table name in data manipulation statements"));
-    TRY(reader_accept_word(reader, "value") || malformed(reader, LEFT_OVER));
+    TRY(reader_expect_word(reader, "value", LEFT_OVER));
     TRY(reader_take_item(reader, &statement->item));
     return !reader_is_at_word(reader, "returning") ||
            invalid(reader->scope, "RETURNING is not supported in INSERT");
@@ -189,7 +190,7 @@ static bool read_action(Reader *reader, bool is_set, Action *action)
 {
     *action = (Action){.kind = ACTION_REMOVE};
     TRY(reader_take_path(reader, EXPECTED_NAME, &action->path));
-    return !is_set || ((reader_accept(reader, TOKEN_EQUAL) || malformed(reader, "Expected '='")) &&
+    return !is_set || (reader_expect(reader, TOKEN_EQUAL, "Expected '='") &&
                        reader_take_assignment(reader, action));
 }
 
@@ -231,8 +232,8 @@ static bool read_clauses(Reader *reader, Statement *statement)
         TRY(read_actions(reader, statement));
     } else {
         statement->kind = STATEMENT_DELETE;
-        TRY(reader_accept(reader, TOKEN_DELETE) || malformed(reader, NO_VERB));
-        TRY(reader_accept_word(reader, "from") || malformed(reader, "Expected FROM keyword"));
+        TRY(reader_expect(reader, TOKEN_DELETE, NO_VERB));
+        TRY(reader_expect_word(reader, "from", "Expected FROM keyword"));
         TRY(read_source(reader, EXPECTED_NAME, statement) && read_where(reader, statement));
     }
     return read_returning(reader, statement);

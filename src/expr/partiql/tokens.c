@@ -86,6 +86,16 @@ static Token number_at(const char *start, const char *end)
     return number;
 }
 
+/* Unlike an expression's, it may hold a "$". */
+static Token name_at(const char *start, const char *end)
+{
+    const char *cursor = skip_word(start, end);
+    while (cursor < end && *cursor == '$') {
+        cursor = skip_word(cursor + 1, end);
+    }
+    return word_between(start, cursor);
+}
+
 static Token statement_symbol_at(const char *cursor, const char *end)
 {
     static const struct {
@@ -116,7 +126,7 @@ Token statement_token_at(const char *cursor, const char *end)
         return token_between(TOKEN_END, end, end);
     }
     if (is_letter(*cursor) || *cursor == '_' || *cursor == '$') {
-        return word_at(cursor, end);
+        return name_at(cursor, end);
     }
     if (*cursor == '\'' || *cursor == '"') {
         return quoted_at(*cursor == '"' ? TOKEN_QUOTED_NAME : TOKEN_STRING, cursor, end);
