@@ -6,11 +6,9 @@ import pytest
 
 from support import Tables, expect_error, wait_until
 from support.tables import index_definition
+from support.values import item
 
-ITEMS = [
-    {"pk": {"S": f"p{n % 3}"}, "sk": {"N": str(n)}, "colour": {"S": "red"}, "rank": {"N": str(-n)}}
-    for n in range(10)
-]
+ITEMS = [item(pk=f"p{n % 3}", sk=n, colour="red", rank=-n) for n in range(10)]
 RATES = {"ReadCapacityUnits": 5, "WriteCapacityUnits": 6}
 BY_COLOUR = index_definition("by-colour", ["colour:S"], ["rank"])
 VECTOR_INDEX = {
@@ -196,10 +194,10 @@ def test_overrides_change_billing_indexes_and_encryption(dynamodb, source, resto
 
 
 def test_a_vector_index_is_restored_unless_overridden(wire, tables, restore):
-    item = {"pk": {"S": "a"}, "v": {"L": [{"N": "1"}, {"N": "2"}]}}
-    source = tables.create(items=[item], VectorIndexes=[VECTOR_INDEX])
+    point = item(pk="a", v=[1, 2])
+    source = tables.create(items=[point], VectorIndexes=[VECTOR_INDEX])
     name = restore(source, VectorIndexOverride=[{**VECTOR_INDEX, "IndexName": "new"}])["TableName"]
-    search = {"IndexName": "new", "SearchVector": item["v"]["L"], "TopK": 1}
+    search = {"IndexName": "new", "SearchVector": point["v"]["L"], "TopK": 1}
     assert len(wire.call("SearchVectors", search, TableName=name)["SearchResults"]) == 1
     assert restore(source)["VectorIndexes"][0]["IndexName"] == "near"
     assert "VectorIndexes" not in restore(source, VectorIndexOverride=[])
@@ -254,8 +252,8 @@ def test_a_table_is_restored_to_a_time_that_recovery_reaches(dynamodb, wire, tab
     earliest = set_recovery(dynamodb, source)["EarliestRestorableDateTime"].timestamp()
     before, moment = items_of(dynamodb, source), latest()
     wait_until(lambda: latest() > moment)
-    dynamodb.delete_item(TableName=source, Key={"pk": {"S": "p0"}, "sk": {"N": "0"}})
-    dynamodb.put_item(TableName=source, Item={"pk": {"S": "new"}, "sk": {"N": "0"}})
+    dynamodb.delete_item(TableName=source, Key=item(pk="p0", sk=0))
+    dynamodb.put_item(TableName=source, Item=item(pk="new", sk=0))
 
     assert restore_to(RestoreDateTime=moment) == restore_to(RestoreDateTime=earliest) == before
     assert restore_to(UseLatestRestorableTime=True) == items_of(dynamodb, source)
@@ -270,7 +268,7 @@ def test_a_table_is_restored_to_a_time_that_recovery_reaches(dynamodb, wire, tab
 def test_a_copy_that_meets_a_damaged_item_is_undone(start_server, tmp_path):
     server = start_server(data=tmp_path / "data")
     client = server.client()
-    table = Tables(server.wire()).create(items=[{"pk": {"S": str(n)}} for n in range(300)])
+    table = Tables(server.wire()).create(items=[item(pk=str(n)) for n in range(300)])
     last = {**items_of(client, table)[-1], "note": {"S": "sound text"}}
     client.put_item(TableName=table, Item=last)
     set_recovery(client, table)

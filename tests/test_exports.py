@@ -9,16 +9,12 @@ import stat
 
 import pytest
 
+from random_items import in_order, scan_all
 from support import Tables, expect_error, wait_until, workers
+from support.values import item
 
-ITEMS = [
-    {"pk": {"S": f"p{n % 3}"}, "sk": {"N": str(n)}, "text": {"S": f'line\n"{n}"'}} for n in range(9)
-]
+ITEMS = [item(pk=f"p{n % 3}", sk=n, text=f'line\n"{n}"') for n in range(9)]
 RECOVERY = {"PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": True}}
-
-
-def in_order(items):
-    return sorted(items, key=lambda item: json.dumps(item, sort_keys=True))
 
 
 class Exporter:
@@ -200,17 +196,7 @@ def test_exports_are_listed_newest_first(exporter):
 
 
 def account(number, balance=0):
-    return {
-        "pk": {"S": f"p{number % 50}"},
-        "sk": {"N": str(number)},
-        "balance": {"N": str(balance)},
-        "padding": {"S": "x" * 20_000},
-    }
-
-
-def scan(client, table):
-    pages = client.get_paginator("scan").paginate(TableName=table, ConsistentRead=True)
-    return in_order(item for page in pages for item in page["Items"])
+    return item(pk=f"p{number % 50}", sk=number, balance=balance, padding="x" * 20_000)
 
 
 def test_copies_survive_writes_and_kills_as_the_table_at_one_moment(start_server, tmp_path):
@@ -220,11 +206,13 @@ def test_copies_survive_writes_and_kills_as_the_table_at_one_moment(start_server
     chance = random.Random(4)
 
     def change(wire):
-        item = account(chance.randrange(700), chance.randrange(1, 100))
+        changed = account(chance.randrange(700), chance.randrange(1, 100))
         if chance.random() < 0.3:
-            wire.call("DeleteItem", TableName=world.table, Key={k: item[k] for k in ("pk", "sk")})
+            wire.call(
+                "DeleteItem", TableName=world.table, Key={k: changed[k] for k in ("pk", "sk")}
+            )
         else:
-            wire.call("PutItem", TableName=world.table, Item=item)
+            wire.call("PutItem", TableName=world.table, Item=changed)
 
     def kill_under_writes():
         with workers([world.server.endpoint], [change], survive_kill=True):
@@ -235,7 +223,7 @@ def test_copies_survive_writes_and_kills_as_the_table_at_one_moment(start_server
 
     def wait_for_table(name):
         Tables(world.server.wire()).wait_until_active(name)
-        return scan(world.client, name)
+        return scan_all(world.server.wire(), name)
 
     export = world.start()
     backup = world.client.create_backup(TableName=world.table, BackupName="nightly")
@@ -255,4 +243,4 @@ def test_copies_survive_writes_and_kills_as_the_table_at_one_moment(start_server
     wait_until(lambda: status() == "AVAILABLE")
     world.client.restore_table_from_backup(BackupArn=arn, TargetTableName="restored")
     kill_under_writes()
-    assert wait_for_table("restored") == accounts != scan(world.client, world.table)
+    assert wait_for_table("restored") == accounts != scan_all(world.server.wire(), world.table)

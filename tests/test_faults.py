@@ -7,12 +7,13 @@ import time
 import pytest
 
 from support import ApiError, Tables, expect_error
+from support.values import item, placeholders
 
 THROTTLED = "ProvisionedThroughputExceededException"
 
 
 def key(number, partition="p"):
-    return {"pk": {"S": partition}, "sk": {"N": str(number)}}
+    return item(pk=partition, sk=number)
 
 
 @pytest.fixture
@@ -33,13 +34,8 @@ def fails(db, operation, **request):
 
 
 def query(table, partition="p", **members):
-    values = {":p": {"S": partition}}
-    return {
-        "TableName": table,
-        "KeyConditionExpression": "pk = :p",
-        "ExpressionAttributeValues": values,
-        **members,
-    }
+    condition = {"KeyConditionExpression": "pk = :p", **placeholders(p=partition)}
+    return {"TableName": table, **condition, **members}
 
 
 @pytest.mark.parametrize(
@@ -173,7 +169,7 @@ def test_lagging_reads_see_the_table_as_it_was(db, seed):
         past.append(dict(model))
 
         in_order = [seen[number] for number in sorted(seen)]
-        by_tag = sorted(in_order, key=lambda item: -float(item["tag"]["N"]))
+        by_tag = sorted(in_order, key=lambda each: -float(each["tag"]["N"]))
         assert db.items("Query", query(table, Limit=4)) == in_order
         assert db.items("Query", query(table, IndexName="by-tag", ScanIndexForward=False)) == by_tag
         assert db.call("GetItem", TableName=table, Key=key(5)).get("Item") == seen.get(5)

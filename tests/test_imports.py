@@ -118,7 +118,9 @@ def test_the_first_fault_is_reported_as_short_text_whatever_it_quotes(importer):
     (importer.bucket / os.fsdecode(b"caf\xe9")).write_text("not JSON")
     assert "The first is in caf?, line 1: " in importer.run()["FailureMessage"]
 
-    (importer.bucket / "\xe9").write_bytes(lines([{"pk": {"S": "a"}, "sk": {"N": "\u20ac" * 9999}}]))
+    (importer.bucket / "\xe9").write_bytes(
+        lines([{"pk": {"S": "a"}, "sk": {"N": "\u20ac" * 9999}}])
+    )
     message = importer.run(table="Other", prefix="\xe9")["FailureMessage"]
     assert "The first is in \xe9, line 1: " in message
     assert message.endswith("\u20ac...")
@@ -145,6 +147,17 @@ def test_an_import_resumes_after_a_crash(start_server, tmp_path):
     importer.wire = importer.server.wire()
     assert counts(importer.finish(started)) == ("COMPLETED", 20000, 20000, 0)
     assert scan_all(importer.wire, "Copy") == in_order(items)
+
+
+def test_an_import_is_cancelled_when_a_snapshot_takes_its_table_away(importer):
+    (importer.bucket / "a").write_bytes(lines([{"pk": {"S": "a"}, "sk": {"N": "1"}}]) * 200_000)
+    importer.wire.call("Stator.Snapshot", Name="empty")
+    started = importer.start()
+    importer.wire.call("Stator.Restore", Name="empty")
+    ended = importer.finish(started)
+    # On a slow machine, the import can end before the second call arrives.
+    assert ended["ImportStatus"] == "CANCELLED" or counts(ended)[2] == 200_000
+    assert importer.wire.call("ListTables")["TableNames"] == []
 
 
 def test_tokens_repeat_and_imports_are_listed_in_pages(importer):
