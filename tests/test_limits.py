@@ -70,6 +70,34 @@ def test_a_batch_is_limited_over_all_its_tables(wire, tables, operation, limit, 
         wire.call(operation, RequestItems={first: build(keys(limit)), second: build(keys(1))})
 
 
+def heavy_table(tables, count, write_units):
+    """A table of items of 400 KB, and their keys."""
+    wanted = [item(pk=f"k{number:02}") for number in range(count)]
+    units = {"ReadCapacityUnits": 5, "WriteCapacityUnits": write_units}
+    items = [key | item(pad="x" * 400_000) for key in wanted]
+    return tables.create(items=items, ProvisionedThroughput=units), wanted
+
+
+@pytest.mark.parametrize(("write_units", "served"), [(5, 3), (40_000, 41)])
+def test_a_batch_stops_at_a_partitions_share_or_at_16_mb(wire, tables, write_units, served):
+    table, wanted = heavy_table(tables, 60, write_units)
+    reply = wire.call("BatchGetItem", RequestItems={table: {"Keys": wanted}})
+    found = [{"pk": each["pk"]} for each in reply["Responses"][table]]
+    assert len(found) == served
+    assert [key for key in wanted if key not in found] == reply["UnprocessedKeys"][table]["Keys"]
+
+
+def test_a_key_that_its_partition_turns_away_costs_the_smallest_read(wire, tables):
+    table, wanted = heavy_table(tables, 5, write_units=5)
+    reply = wire.call(
+        "BatchGetItem",
+        RequestItems={table: {"Keys": wanted, "ConsistentRead": True}},
+        ReturnConsumedCapacity="TOTAL",
+    )
+    assert len(reply["UnprocessedKeys"][table]["Keys"]) == 2
+    assert reply["ConsumedCapacity"] == [{"TableName": table, "CapacityUnits": 3 * 98 + 2}]
+
+
 @pytest.mark.parametrize(
     ("operation", "action"), [("TransactGetItems", "Get"), ("TransactWriteItems", "Delete")]
 )

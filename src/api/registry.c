@@ -7,6 +7,7 @@ static const OperationGroup *const groups[] = {
     &query_operations,
     &batch_get_operations,
     &write_item_operations,
+    &scan_operations,
     &batch_write_operations,
     &transact_get_operations,
     &transact_write_operations,

@@ -10,6 +10,7 @@ extern const OperationGroup get_item_operations;
 extern const OperationGroup query_operations;
 extern const OperationGroup batch_get_operations;
 extern const OperationGroup write_item_operations;
+extern const OperationGroup scan_operations;
 extern const OperationGroup batch_write_operations;
 extern const OperationGroup transact_get_operations;
 extern const OperationGroup transact_write_operations;

@@ -41,6 +41,7 @@ typedef struct {
     const Json *request; /* Named for the table. */
     const Json *keys;
     const Projection *projection;
+    Consistency consistency;
     Value *values;
     Get *gets;
 } Part;
@@ -54,7 +55,7 @@ typedef struct {
 
 static bool decode_part(Call *call, Part *part)
 {
-    relax_consistency(call, part->request);
+    part->consistency = relax_consistency(call, part->request);
     TRY(read_projection(call, part->request, &part->projection));
     TRY(part->values = NEW(call->scope, Value, part->keys->count));
     Value *next = part->values;
@@ -108,7 +109,7 @@ static bool prefer_repeats(Call *call, const Part *part)
 
 static bool prepare_part(Call *call, Transaction *transaction, const Part *part)
 {
-    Get get = {.projection = part->projection, .consistency = read_consistency(part->request)};
+    Get get = {.projection = part->projection, .consistency = part->consistency};
     TRY(call_open_table(call, transaction, part->request->name, &get.table) ||
         prefer_repeats(call, part));
     for (size_t i = 0; i < part->keys->count; i++) {

@@ -87,8 +87,8 @@ bool clauses_find(Call *call, const Json *parent, const char *takers, Clauses *c
         return invalid(call->scope,
                        "ExpressionAttributeNames can only be specified when using expressions");
     }
-    if (clauses->given[ATTRIBUTE_VALUES] &&
-        expressions == count_given(clauses, PROJECTION_EXPRESSION, PROJECTION_EXPRESSION)) {
+    bool takes_values = expressions > (clauses->given[PROJECTION_EXPRESSION] ? 1U : 0U);
+    if (clauses->given[ATTRIBUTE_VALUES] && !takes_values) {
         return invalid(call->scope,
                        "ExpressionAttributeValues can only be specified when using expressions%s",
                        call->wording == WORDING_CURRENT ? "" : takers);

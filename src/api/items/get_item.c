@@ -26,13 +26,14 @@ static const Shape input_2011 = STRUCTURE("GetItemInput",
 typedef struct {
     Value key;
     Clauses clauses;
+    Consistency consistency;
 } Arguments;
 
 static bool decode(Call *call)
 {
     Arguments *arguments;
     TRY(call->arguments = arguments = NEW(call->scope, Arguments, 1));
-    relax_consistency(call, call->body);
+    arguments->consistency = relax_consistency(call, call->body);
     return clauses_find(call, call->body, "", &arguments->clauses) &&
            read_key(call, json_member(call->body, "Key"), &arguments->key) &&
            clauses_read(call, &arguments->clauses);
@@ -41,8 +42,7 @@ static bool decode(Call *call)
 static bool run(Call *call, Transaction *transaction)
 {
     const Arguments *arguments = call->arguments;
-    Get get = {.projection = arguments->clauses.projection,
-               .consistency = read_consistency(call->body)};
+    Get get = {.projection = arguments->clauses.projection, .consistency = arguments->consistency};
     TRY(call_open_table(call, transaction, body_text(call, "TableName"), &get.table));
     TRY(encode_key(call, get.table, &arguments->key, &get.key) && get_item(transaction, &get));
     TRY(get.outcome != GET_FOUND || reply_item(call, "Item", get.projection, &get.item));

@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+/* Our own limits. These are applied to every item of a page, and unlike an expression have no
+ * length to bound the work. Each is above what an expression can hold. */
+#define MAX_CONDITIONS 1000
+#define MAX_NAMES 2048
+
 /* clang-format off */
 static const Shape operator_shape = ENUMERATION(
     "IN", "NULL", "BETWEEN", "LT", "NOT_CONTAINS", "EQ", "GT", "NOT_NULL", "NE", "LE",
@@ -218,9 +223,9 @@ static bool read_joined(Call *call, const Json *entries, const Json *joiner,
     if (entries->count == 0) {
         return true;
     }
-    if (entries->count > OLDER_MAX_CONDITIONS) {
+    if (entries->count > MAX_CONDITIONS) {
         return invalid(call->scope, INVALID_PARAMETER "%s may hold at most %d conditions",
-                       entries->name.data, OLDER_MAX_CONDITIONS);
+                       entries->name.data, MAX_CONDITIONS);
     }
     Node *nodes;
     TRY(nodes = NEW(call->scope, Node, 1 + entries->count));
@@ -312,9 +317,9 @@ static int compare_names(const void *a, const void *b)
 
 bool read_attributes_to_get(Call *call, const Json *json, const Projection **projection)
 {
-    if (json->count > OLDER_MAX_NAMES) {
+    if (json->count > MAX_NAMES) {
         return invalid(call->scope, INVALID_PARAMETER "AttributesToGet may hold at most %d names",
-                       OLDER_MAX_NAMES);
+                       MAX_NAMES);
     }
     Path *paths;
     size_t count = 0;

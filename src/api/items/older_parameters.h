@@ -4,11 +4,6 @@
 #include "expr/key_condition.h"
 #include "expr/update.h"
 
-/* Our own limits. These are applied to every item of a page, and unlike an expression have no
- * length to bound the work. Each is above what an expression can hold. */
-#define OLDER_MAX_CONDITIONS 1000
-#define OLDER_MAX_NAMES 2048
-
 extern const Shape condition_shape;
 extern const Shape conditions_shape;
 extern const Shape conditional_operator_shape;

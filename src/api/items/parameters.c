@@ -84,9 +84,10 @@ Consistency read_consistency(const Json *parent)
                                                                       : READ_EVENTUAL;
 }
 
-void relax_consistency(Call *call, const Json *parent)
+Consistency relax_consistency(Call *call, const Json *parent)
 {
-    bool current =
-        call->consistency == STORE_EACH_CURRENT || read_consistency(parent) != READ_EVENTUAL;
+    Consistency wanted = read_consistency(parent);
+    bool current = wanted != READ_EVENTUAL || call->consistency == STORE_EACH_CURRENT;
     call->consistency = current ? STORE_EACH_CURRENT : STORE_EACH_RECENT;
+    return wanted;
 }

@@ -27,6 +27,6 @@ MUST_USE bool encode_key(Call *call, const Table *table, const Value *key, Slice
 /* From `parent`'s ConsistentRead. */
 Consistency read_consistency(const Json *parent);
 
-/* For a read whose items need not be of one moment: asks no more of the store than `parent`'s
- * ConsistentRead, and any earlier one of the call, need. */
-void relax_consistency(Call *call, const Json *parent);
+/* The same, for a read whose items need not be of one moment. The call then asks no more of the
+ * store than this ConsistentRead and its earlier ones need. */
+Consistency relax_consistency(Call *call, const Json *parent);

@@ -1,0 +1,71 @@
+/* reply_cancelled.c: why a transaction was cancelled. */
+#include "api/items/reply.h"
+
+const char *reason_code(ErrorType type)
+{
+    switch (type) {
+    case ERROR_NONE:
+        return "None";
+    case ERROR_CONDITION_FAILED:
+        return "ConditionalCheckFailed";
+    case ERROR_DUPLICATE_ITEM:
+        return "DuplicateItem";
+    case ERROR_ITEM_COLLECTION_TOO_LARGE:
+        return "ItemCollectionSizeLimitExceeded";
+    case ERROR_TRANSACTION_CONFLICT:
+        return "TransactionConflict";
+    case ERROR_THROUGHPUT_EXCEEDED:
+        return "ProvisionedThroughputExceeded";
+    case ERROR_THROTTLING:
+        return "ThrottlingError";
+    case ERROR_RESOURCE_NOT_FOUND:
+        return "ResourceNotFound";
+    case ERROR_ACCESS_DENIED:
+        return "AccessDenied";
+    case ERROR_VALIDATION:
+        return "ValidationError";
+    default:
+        return "InternalServerError";
+    }
+}
+
+bool reply_cancelled(Call *call, const Reason *reasons, size_t count)
+{
+    Buffer codes = buffer_in(call->scope);
+    Buffer *out = &call->details;
+    json_open_array(out, "CancellationReasons");
+    for (size_t i = 0; i < count; i++) {
+        const Error *error = &reasons[i].error;
+        buffer_format(&codes, "%s%s", i ? ", " : "", reason_code(error->type));
+        json_open_object(out, NULL);
+        json_put_string(out, "Code", reason_code(error->type));
+        if (error->type) {
+            json_put_text(out, "Message", error->message);
+        }
+        if (error->type == ERROR_CONDITION_FAILED && reasons[i].item) {
+            json_put_raw(out, "Item", reasons[i].item->json);
+        }
+        json_close_object(out);
+    }
+    json_close_array(out);
+    Slice list;
+    TRY(buffer_finish(&codes, &list));
+    return fail(
+        call->scope, ERROR_TRANSACTION_CANCELED,
+        "Transaction cancelled, please refer cancellation reasons for specific reasons [%s]",
+        list.data);
+}
+
+bool reply_gets_cancelled(Call *call, const Get *gets, size_t count)
+{
+    Error error = call->scope->error;
+    for (size_t i = 0; i < count && cancels_transaction(error); i++) {
+        if (gets[i].outcome == GET_UNPROCESSED) {
+            Reason *reasons;
+            TRY(reasons = NEW(call->scope, Reason, count));
+            reasons[i].error = error;
+            return reply_cancelled(call, reasons, count);
+        }
+    }
+    return false;
+}
