@@ -91,6 +91,8 @@ def test_a_select_list_lifts_nested_values(table):
     assert table.items("SELECT sk, m.k, m['l'][1], gone FROM @ WHERE pk = 'n'") == [
         {"sk": {"N": "1"}, "k": {"N": "1"}, "l[1]": {"N": "3"}}
     ]
+    table.run("UPDATE @ SET \"a\0b\" = [4] WHERE pk = 'n' AND sk = 1")
+    assert table.items("SELECT \"a\0b\"[0] FROM @ WHERE pk = 'n'") == [{"a\0b[0]": {"N": "4"}}]
     more_than_it_has = "a, b, c, d, m.e, m.f, m.k, m.l[0], m.l[2], m.l[3]"
     assert table.items(f"SELECT {more_than_it_has} FROM @ WHERE pk = 'n'") == [
         {"k": {"N": "1"}, "l[0]": {"N": "2"}}

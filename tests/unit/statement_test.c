@@ -38,6 +38,13 @@ TEST(literals_become_canonical_values)
                      "\"n\":{\"N\":\"-5\"},\"ns\":{\"NS\":[\"9\",\"10\"]},\"s\":{\"S\":\"it's\"}}");
 }
 
+TEST(a_comment_ends_at_any_line_break)
+{
+    Statement select;
+    MUST(scope, parse(scope, SLICE("SELECT\f*\vFROM t -- all?\rWHERE a = 1 -- no"), &select));
+    assert_non_null(select.where);
+}
+
 TEST(a_name_may_hold_dollar_signs)
 {
     Statement select;

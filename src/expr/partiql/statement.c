@@ -46,10 +46,15 @@ static bool name_column(Scope *scope, Path path, Slice *name)
         last--;
     }
     *name = path.steps[last].name;
-    while (++last < path.count) {
-        TRY(scope_format(scope, name, "%.*s[%u]", SLICE_FORMAT(*name), path.steps[last].index));
+    if (last + 1 == path.count) {
+        return true;
     }
-    return true;
+    Buffer indexed = buffer_in(scope);
+    buffer_append(&indexed, *name);
+    while (++last < path.count) {
+        buffer_format(&indexed, "[%u]", path.steps[last].index);
+    }
+    return buffer_finish(&indexed, name);
 }
 
 static int compare_names(const void *a, const void *b)

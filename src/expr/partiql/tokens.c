@@ -5,15 +5,24 @@ static bool is_at(const char *cursor, const char *end, const char pair[2])
     return end - cursor >= 2 && cursor[0] == pair[0] && cursor[1] == pair[1];
 }
 
-/* Stops at the start of a comment that never ends. */
-static const char *skip_comments(const char *cursor, const char *end)
+static const char *skip_line(const char *cursor, const char *end)
+{
+    while (cursor < end && *cursor != '\n' && *cursor != '\r') {
+        cursor++;
+    }
+    return cursor;
+}
+
+/* White space and comments. Stops at the start of a comment that never ends. */
+static const char *skip_space(const char *cursor, const char *end)
 {
     for (;;) {
         cursor = skip_blanks(cursor, end);
         const char *close;
-        if (is_at(cursor, end, "--")) {
-            close = memchr(cursor, '\n', (size_t)(end - cursor));
-            cursor = close ? close : end;
+        if (cursor < end && (*cursor == '\v' || *cursor == '\f')) {
+            cursor++;
+        } else if (is_at(cursor, end, "--")) {
+            cursor = skip_line(cursor, end);
         } else if (is_at(cursor, end, "/*") &&
                    (close = memmem(cursor + 2, (size_t)(end - cursor) - 2, "*/", 2))) {
             cursor = close + 2;
@@ -121,7 +130,7 @@ static Token statement_symbol_at(const char *cursor, const char *end)
 
 Token statement_token_at(const char *cursor, const char *end)
 {
-    cursor = skip_comments(cursor, end);
+    cursor = skip_space(cursor, end);
     if (cursor == end) {
         return token_between(TOKEN_END, end, end);
     }
