@@ -1,10 +1,9 @@
 /* batch_execute.c: BatchExecuteStatement. Each statement succeeds or fails by itself. */
 #include "api/items/parameters.h"
 #include "api/items/reply.h"
-#include "api/partiql/request.h"
+#include "api/partiql/binding.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/schema/key.h"
 #include "db/schema/key_set.h"
 
 #define BATCH_MAX_STATEMENTS 25
@@ -61,41 +60,17 @@ static bool decode(Call *call)
     return !writes || call_begin_writing(call);
 }
 
-/* How far one statement got. */
-typedef struct {
-    const Table *table; /* Set once it is ready to run. */
-    Slice key;
-    Write write;
-} Attempt;
-
-static bool run_select(Call *call, Transaction *transaction, const StatementRequest *request,
-                       const Table *table, const Index *index, Attempt *attempt)
-{
-    Value key;
-    TRY(statement_key(call, &request->statement, index, &key));
-    attempt->table = table;
-    TRY(key_of_request(call->scope, table, &key, &attempt->key));
-    Get get = {table, attempt->key, request->statement.projection,
-               .consistency = request->consistency};
-    return get_item(transaction, &get) &&
-           (get.outcome != GET_FOUND || reply_item(call, "Item", get.projection, &get.item));
-}
-
 static bool run_statement(Call *call, Transaction *transaction, const StatementRequest *request,
-                          Attempt *attempt)
+                          BoundStatement *bound)
 {
-    const Statement *statement = &request->statement;
-    const Table *table;
-    const Index *index;
-    TRY(statement_open(call, transaction, statement, &table, &index));
-    if (statement->kind == STATEMENT_SELECT) {
-        return run_select(call, transaction, request, table, index, attempt);
+    TRY(statement_bind(call, transaction, request, bound));
+    if (request->statement.kind != STATEMENT_SELECT) {
+        return write_item(transaction, &bound->write) &&
+               reply_returning(call, "Item", &request->statement, &bound->write);
     }
-    TRY(statement_write(call, statement, table, &attempt->write));
-    attempt->table = table;
-    bool written = write_item(transaction, &attempt->write);
-    attempt->key = attempt->write.stored_key;
-    return written && reply_returning(call, "Item", statement, &attempt->write);
+    Get *get = &bound->get;
+    return get_item(transaction, get) &&
+           (get->outcome != GET_FOUND || reply_item(call, "Item", get->projection, &get->item));
 }
 
 /* The statements share a transaction, so only a failure that has changed nothing can be let go. */
@@ -119,22 +94,21 @@ static void reply_error(Buffer *out, Error error, const Record *item)
 
 static bool run_entry(Call *call, Transaction *transaction, const Entry *entry, KeySet *seen)
 {
-    Attempt attempt = {0};
+    BoundStatement bound = {0};
     Error error = entry->error;
-    if (!error.type && !run_statement(call, transaction, &entry->request, &attempt)) {
+    if (!error.type && !run_statement(call, transaction, &entry->request, &bound)) {
         error = statement_error(&entry->request.statement, call->scope->error);
         TRY(spares_the_batch(error.type));
     }
     if (error.type) {
-        reply_error(&call->reply, error,
-                    request_failed_item(&entry->request, &attempt.write, error));
+        reply_error(&call->reply, error, request_failed_item(&entry->request, &bound.write, error));
     }
-    if (!attempt.table) {
+    if (!bound.table) {
         return true;
     }
-    json_put_text(&call->reply, "TableName", call_table_label(call, attempt.table));
-    return !attempt.key.data ||
-           key_set_add(seen, (StoreKey){attempt.table->primary.space, attempt.key}) ||
+    json_put_text(&call->reply, "TableName", call_table_label(call, bound.table));
+    Slice key = bound.get.table ? bound.get.key : bound.write.stored_key;
+    return !key.data || key_set_add(seen, (StoreKey){bound.table->primary.space, key}) ||
            invalid(call->scope, BATCH_REPEATS);
 }
 

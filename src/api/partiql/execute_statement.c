@@ -1,6 +1,7 @@
 /* execute_statement.c: ExecuteStatement. */
 #include "api/items/parameters.h"
 #include "api/items/reply.h"
+#include "api/partiql/binding.h"
 #include "api/partiql/select.h"
 #include "api/registry.h"
 #include "api/shapes.h"
@@ -33,22 +34,21 @@ static bool decode(Call *call)
                : call_begin_writing(call);
 }
 
-static bool run_write(Call *call, Transaction *transaction, const Table *table)
+static bool run_write(Call *call, Transaction *transaction, const StatementRequest *request)
 {
-    const StatementRequest *request = call->arguments;
-    Write write;
-    TRY(statement_write(call, &request->statement, table, &write));
-    if (!write_item(transaction, &write)) {
+    BoundStatement bound;
+    TRY(statement_bind(call, transaction, request, &bound));
+    if (!write_item(transaction, &bound.write)) {
         Error *error = &call->scope->error;
         *error = statement_error(&request->statement, *error);
-        const Record *item = request_failed_item(request, &write, *error);
+        const Record *item = request_failed_item(request, &bound.write, *error);
         if (item) {
             json_put_raw(&call->details, "Item", item->json);
         }
         return false;
     }
     json_open_array(&call->reply, "Items");
-    TRY(reply_returning(call, NULL, &request->statement, &write));
+    TRY(reply_returning(call, NULL, &request->statement, &bound.write));
     json_close_array(&call->reply);
     return true;
 }
@@ -56,12 +56,8 @@ static bool run_write(Call *call, Transaction *transaction, const Table *table)
 static bool run(Call *call, Transaction *transaction)
 {
     const StatementRequest *request = call->arguments;
-    const Table *table;
-    const Index *index;
-    TRY(statement_open(call, transaction, &request->statement, &table, &index));
-    TRY(request->statement.kind == STATEMENT_SELECT
-            ? select_page(call, transaction, request, table, index)
-            : run_write(call, transaction, table));
+    TRY(request->statement.kind == STATEMENT_SELECT ? select_page(call, transaction, request)
+                                                    : run_write(call, transaction, request));
     reply_capacity(call, transaction, CAPACITY_OF_TABLE);
     return true;
 }

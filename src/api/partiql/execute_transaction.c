@@ -1,10 +1,9 @@
 /* execute_transaction.c: ExecuteTransaction: all reads or all writes. */
 #include "api/items/reply.h"
 #include "api/items/write_request.h"
-#include "api/partiql/request.h"
+#include "api/partiql/binding.h"
 #include "api/registry.h"
 #include "api/shapes.h"
-#include "db/schema/key.h"
 
 /* clang-format off */
 static const Shape entry_shape = STRUCTURE("ParameterizedStatement",
@@ -68,29 +67,14 @@ static bool decode(Call *call)
 
 /* A statement that is wrong in its form fails the request. One that does not suit its table is a
  * reason to cancel. */
-static bool keep_as_reason(Scope *scope, size_t position, Reason *reasons)
+static bool keep_as_reason(Scope *scope, const BoundStatement *bound, size_t position,
+                           Reason *reasons)
 {
-    Error error = scope->error;
-    if (slice_starts_with(error.message, SLICE(SELECT_NEEDS_KEY)) ||
-        slice_equals(error.message, SLICE(EXISTS_NEEDS_CONDITION))) {
+    if (bound->is_misshapen) {
         return refuse_statement(scope, position);
     }
-    reasons[position].error = error;
-    return error.type == ERROR_RESOURCE_NOT_FOUND || cancels_transaction(error);
-}
-
-static bool bind(Call *call, Transaction *transaction, const Statement *statement, Get *get,
-                 Write *write)
-{
-    const Index *index;
-    TRY(statement_open(call, transaction, statement, &get->table, &index));
-    if (statement->kind != STATEMENT_SELECT) {
-        return statement_write(call, statement, get->table, write);
-    }
-    Value key;
-    get->projection = statement->projection;
-    return statement_key(call, statement, index, &key) &&
-           key_of_request(call->scope, get->table, &key, &get->key);
+    reasons[position].error = scope->error;
+    return scope->error.type == ERROR_RESOURCE_NOT_FOUND || cancels_transaction(scope->error);
 }
 
 static bool run_reads(Call *call, Transaction *transaction, Get *gets)
@@ -135,10 +119,13 @@ static bool run(Call *call, Transaction *transaction)
     TRY(reasons = NEW(call->scope, Reason, arguments->count));
     bool cancelled = false;
     for (size_t i = 0; i < arguments->count; i++) {
-        if (!bind(call, transaction, &arguments->requests[i].statement, &gets[i], &writes[i])) {
-            TRY(keep_as_reason(call->scope, i, reasons));
+        BoundStatement bound;
+        if (!statement_bind(call, transaction, &arguments->requests[i], &bound)) {
+            TRY(keep_as_reason(call->scope, &bound, i, reasons));
             cancelled = true;
         }
+        gets[i] = bound.get;
+        writes[i] = bound.write;
     }
     if (cancelled) {
         return reply_cancelled(call, reasons, arguments->count);

@@ -1,6 +1,7 @@
 /* next_token.h: where a SELECT left off, as the NextToken that a client sends back. */
 #pragma once
-#include "api/partiql/request.h"
+#include "api/call.h"
+#include "db/schema/table.h"
 
 typedef struct {
     size_t read; /* Among the plan's. */

@@ -1,6 +1,7 @@
 #include "api/partiql/select.h"
 
 #include "api/items/reply.h"
+#include "api/partiql/binding.h"
 #include "api/partiql/next_token.h"
 #include "db/items/read.h"
 #include "db/schema/key.h"
@@ -71,7 +72,7 @@ static bool check_index(Scope *scope, const Read *read)
 
 /* Reading */
 
-/* The filter is applied here because, unlike a Query's, it never fetches from the table. */
+/* The filter is applied here because, unlike a Query's, it never causes a fetch from the table. */
 static bool deliver(void *context, Record *item)
 {
     Selection *selection = context;
@@ -120,8 +121,7 @@ static bool has_more(Selection *selection, bool *found)
     StoreRange rest = selection->read.range;
     key_range_resume(&rest, selection->page.last_key);
     rest.expected = 1;
-    bool is_empty = rest.high.length > 0 && slice_compare(rest.low, rest.high) >= 0;
-    return is_empty || store_scan(selection->transaction->store, &rest, note_any, found);
+    return store_scan(selection->transaction->store, &rest, note_any, found);
 }
 
 /* `key` is NULL for a scan. Leaves in `after` where to go on, or nothing if the range is done. */
@@ -165,9 +165,11 @@ static bool read_from(Selection *selection, size_t count, Position *position)
     return true;
 }
 
-bool select_page(Call *call, Transaction *transaction, const StatementRequest *request,
-                 const Table *table, const Index *index)
+bool select_page(Call *call, Transaction *transaction, const StatementRequest *request)
 {
+    const Table *table;
+    const Index *index;
+    TRY(statement_open(call, transaction, &request->statement, &table, &index));
     Selection selection = {call, transaction,
                            .read = {table, index, .consistency = request->consistency,
                                     .projection = request->statement.projection, .deliver = deliver,

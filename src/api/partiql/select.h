@@ -3,5 +3,4 @@
 #include "api/partiql/request.h"
 
 /* Writes Items and, if more may follow, LastEvaluatedKey and NextToken. */
-MUST_USE bool select_page(Call *call, Transaction *transaction, const StatementRequest *request,
-                          const Table *table, const Index *index);
+MUST_USE bool select_page(Call *call, Transaction *transaction, const StatementRequest *request);

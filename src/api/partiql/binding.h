@@ -1,0 +1,23 @@
+/* binding.h: a statement meets its table, and becomes the get or the write that it stands for. */
+#pragma once
+#include "api/partiql/request.h"
+#include "db/items/get.h"
+#include "expr/partiql/plan.h"
+
+/* The statement's table, and the index that it names or else the table's own. */
+MUST_USE bool statement_open(Call *call, Transaction *transaction, const Statement *statement,
+                             const Table **table, const Index **index);
+
+KeyNames key_names_of(const Index *index);
+
+/* After a failure, it tells how far the statement got. */
+typedef struct {
+    const Table *table; /* Set once the statement is known to name one item. */
+    bool is_misshapen;  /* A SELECT gives other than just a key, or an EXISTS no more than one. */
+    Get get;            /* Of a SELECT. */
+    Write write;        /* Of any other. */
+} BoundStatement;
+
+/* For a statement about one item: any write, or a SELECT in a batch or a transaction. */
+MUST_USE bool statement_bind(Call *call, Transaction *transaction, const StatementRequest *request,
+                             BoundStatement *bound);
