@@ -131,9 +131,8 @@ static void add_to_digest(Pass *pass, const Step *step)
 static bool run_on_page(Pass *pass, Store *store, StoreMode mode, StepFunction *function,
                         Step *step)
 {
-    const Error *error = &pass->page_scope.error;
     return run(&pass->page_scope, store, mode, function, step) ||
-           fail(pass->scope, error->type, "%.*s", SLICE_FORMAT(error->message));
+           fail_as(pass->scope, &pass->page_scope);
 }
 
 static bool pass_over_range(Pass *pass, Space space, bool tallies)

@@ -110,11 +110,16 @@ bson_t *filter_of_span(Span span)
     return filter;
 }
 
-int64_t document_number(const bson_t *document, const char *path)
+bson_t *filter_of_kind_from(Slice id)
 {
-    bson_iter_t top;
+    const char next_kind[] = {(char)(id.data[0] + 1), '\0'};
+    return filter_of_span((Span){id, .high = slice_of(next_kind)});
+}
+
+int64_t document_number(const bson_t *document, const char *name)
+{
     bson_iter_t field;
-    if (!bson_iter_init(&top, document) || !bson_iter_find_descendant(&top, path, &field)) {
+    if (!bson_iter_init_find(&field, document, name)) {
         return 0;
     }
     return BSON_ITER_HOLDS_DATE_TIME(&field) ? bson_iter_date_time(&field)

@@ -63,9 +63,10 @@ void document_release(bson_t **document);
 /* Filters, which the caller owns. */
 bson_t *filter_of_address(Address address);
 bson_t *filter_of_span(Span span);
+bson_t *filter_of_kind_from(Slice id); /* `id` and all later ones of its kind. */
 
-/* A number or a date in milliseconds, by a dotted path. 0 if there is none. */
-int64_t document_number(const bson_t *document, const char *path);
+/* A number or a date in milliseconds. 0 if there is none. */
+int64_t document_number(const bson_t *document, const char *name);
 
 /* Borrowed from the document. Empty if there is none. */
 Slice document_id(const bson_t *document);

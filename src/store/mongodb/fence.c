@@ -100,9 +100,8 @@ static Visit delete_guard(void *batch, const bson_t *guard)
 /* One by one, because a delete of many can miss documents that are moving between shards. */
 static bool delete_guards(Attempt *attempt)
 {
-    const char low[] = {KIND_GUARD, '\0'};
-    const char high[] = {KIND_GUARD + 1, '\0'};
-    OWNED bson_t *filter = filter_of_span((Span){slice_of(low), .high = slice_of(high)});
+    const char first[] = {KIND_GUARD, '\0'};
+    OWNED bson_t *filter = filter_of_kind_from(slice_of(first));
     Batch batch = {.attempt = attempt};
     return batch_finish(&batch, command_find(attempt, (Find){filter, .level = READ_LINEARIZABLE},
                                              delete_guard, &batch));

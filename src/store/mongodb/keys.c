@@ -120,7 +120,8 @@ static bool remember_reads(const Fetch *fetch)
         if (wanted->lookup->key.space != SCHEMA_SPACE && !wanted->lookup->failed) {
             Touch *touch;
             TRY(touch = touch_add(fetch->attempt, wanted->address));
-            *touch = (Touch){wanted->address, wanted->lookup->value, true, wanted->stamp, false};
+            *touch = (Touch){wanted->address, wanted->lookup->value, .is_read = true,
+                             .stamp = wanted->stamp};
         }
     }
     return true;

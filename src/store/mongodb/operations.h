@@ -9,8 +9,7 @@ MUST_USE bool mongodb_get_many(StoreTransaction *base, StoreLookup *lookups, siz
 MUST_USE bool mongodb_put(StoreTransaction *base, StoreKey key, Slice value);
 MUST_USE bool mongodb_delete(StoreTransaction *base, StoreKey key);
 
-/* Around each read of keys: how it must be made, and whether it agrees with the schema's version.
- */
+/* Around each read of keys. The first chooses its level; the second fails if the schema moved. */
 MUST_USE bool read_begin(Attempt *attempt, bool of_schema, ReadLevel *level);
 MUST_USE bool read_end(Attempt *attempt, bool of_schema, ReadLevel level);
 

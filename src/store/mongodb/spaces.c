@@ -21,7 +21,8 @@ static bool doom_some(Attempt *attempt, const StoreRange *range, bool *empty)
     Span span;
     TRY(span_of(doomed.scope, range, &span));
     OWNED bson_t *filter = filter_of_span(span);
-    Find find = {filter, READ_LINEARIZABLE, 1, DROP_DOCUMENTS, .without_values = true};
+    Find find = {filter, READ_LINEARIZABLE, .order = 1, .limit = DROP_DOCUMENTS,
+                 .without_values = true};
     TRY(command_find(attempt, find, note_last, &doomed));
     if (doomed.last_id.data) {
         *empty = false;
@@ -57,8 +58,7 @@ static bool find_space_with(Attempt *attempt, Kind kind, Space first, Space *bes
 {
     Address start;
     TRY(address_of(attempt->base.scope, kind, (StoreKey){.space = first}, &start));
-    const char end[] = {(char)(kind + 1), '\0'};
-    OWNED bson_t *filter = filter_of_span((Span){start.id, .high = slice_of(end)});
+    OWNED bson_t *filter = filter_of_kind_from(start.id);
     Find find = {filter, .order = 1, .without_values = true};
     OWNED bson_t *document = NULL;
     TRY(read_begin(attempt, false, &find.level) && command_find_one(attempt, find, &document));

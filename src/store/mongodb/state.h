@@ -104,7 +104,7 @@ typedef struct {
     Buffer dropped_spans;
     uint64_t new_version; /* 0 unless it has written to the schema. */
     int64_t closer;       /* 0 unless it has closed the fence. */
-    bool missed_deadline;
+    bool missed_deadline; /* A swap came too late, so the task now needs a transaction. */
     TurnHolder turns;
 } Attempt;
 

@@ -1,6 +1,6 @@
 /* Tallies stay out of transactions, where they would make every write to a space conflict. A write
  * sends its changes after its commit. A busy server instead sums them, and sends them ten times a
- * second. If it dies in between, those changes are lost. */
+ * second. Either way, changes are lost if the server dies or is cut off before it has sent them. */
 #include "base/log.h"
 #include "store/mongodb/operations.h"
 

@@ -62,7 +62,7 @@ void connections_close(MongodbStore *store)
 static Attempt new_attempt(MongodbStore *store, Connection *connection, Scope *scope)
 {
     return (Attempt){
-        .base = {store->base.engine, scope, .writes = false},
+        .base = {.engine = store->base.engine, .scope = scope},
         .store = store,
         .connection = connection,
         .touches = buffer_in(scope),
@@ -115,37 +115,52 @@ static bool try_task(Attempt *attempt, StoreTask *task, bool should_close)
     return succeeded;
 }
 
+/* What a task's failed attempts have shown. */
+typedef struct {
+    Time start;
+    size_t tries;
+    size_t faults;
+    size_t versions; /* Of the schema, that they saw. */
+    uint64_t last_version;
+    bool missed_deadline;
+    bool should_close;
+} Retries;
+
+/* Returns whether another attempt is worth making. */
+static bool note_failure(Retries *retries, const Attempt *attempt)
+{
+    retries->tries++;
+    retries->faults += attempt->setback == SETBACK_FAULT;
+    retries->versions += attempt->view.version != retries->last_version;
+    retries->last_version = attempt->view.version;
+    retries->missed_deadline = attempt->missed_deadline;
+    bool range_is_busy = retries->tries >= TRIES_BEFORE_CLOSING && attempt->seen_spans.length;
+    retries->should_close |= range_is_busy || retries->versions >= VERSIONS_BEFORE_CLOSING;
+
+    Time spent = clock_monotonic() - retries->start;
+    if (attempt->setback == SETBACK_FAULT) {
+        return retries->faults < MAX_FAULTS && spent < FAULT_PATIENCE;
+    }
+    return attempt->setback == SETBACK_CONFLICT && spent < TASK_PATIENCE;
+}
+
 static bool run_until_settled(MongodbStore *store, Connection *connection, StoreTask *task,
                               Slice *tally_changes)
 {
-    Time start = clock_monotonic();
-    if (start - task->submitted > QUEUE_PATIENCE) {
+    Retries retries = {.start = clock_monotonic()};
+    if (retries.start - task->submitted > QUEUE_PATIENCE) {
         return fail(task->scope, ERROR_UNAVAILABLE, "The store is not keeping up");
     }
-    Time pause = SHORTEST_PAUSE;
-    bool should_close = false;
-    bool missed_deadline = false;
-    uint64_t last_version = 0;
-    for (size_t tries = 1, faults = 0, versions = 0;; tries++) {
+    for (Time pause = SHORTEST_PAUSE;; pause = MIN(2 * pause, LONGEST_PAUSE)) {
         Attempt attempt = new_attempt(store, connection, task->scope);
-        attempt.missed_deadline = missed_deadline;
-        if (try_task(&attempt, task, should_close)) {
+        attempt.missed_deadline = retries.missed_deadline;
+        if (try_task(&attempt, task, retries.should_close)) {
             *tally_changes = buffer_slice(&attempt.tally_changes);
             return true;
         }
-        Time spent = clock_monotonic() - start;
-        bool is_worth_more = attempt.setback == SETBACK_FAULT
-                                 ? ++faults < MAX_FAULTS && spent < FAULT_PATIENCE
-                                 : attempt.setback == SETBACK_CONFLICT && spent < TASK_PATIENCE;
-        TRY(is_worth_more);
+        TRY(note_failure(&retries, &attempt));
         task->scope->error = (Error){0};
-        missed_deadline = attempt.missed_deadline;
-        versions += attempt.view.version != last_version;
-        last_version = attempt.view.version;
-        should_close |= (tries >= TRIES_BEFORE_CLOSING && attempt.seen_spans.length) ||
-                        versions >= VERSIONS_BEFORE_CLOSING;
         usleep((useconds_t)(random_number() % (uint64_t)pause));
-        pause = MIN(2 * pause, LONGEST_PAUSE);
     }
 }
 
