@@ -7,6 +7,7 @@ from support.tables import attribute_definitions, index_definition
 
 KEY_ARN = "arn:aws:kms:us-east-1:123456789012:key/1234"
 STREAM = {"StreamSpecification": {"StreamEnabled": True, "StreamViewType": "KEYS_ONLY"}}
+ONLY_UPDATES = "The only Updates for index: by_g when TableThroughputMode is PAY_PER_REQUEST"
 
 
 def provisioned(read, write=None):
@@ -29,6 +30,10 @@ def index_updates(**actions):
 def add_index(name="added", key="n:N", **members):
     action = index_definition(name, [key]) | members
     return {"AttributeDefinitions": attribute_definitions([key]), **index_updates(Create=action)}
+
+
+def update_index(name="by_g", **members):
+    return index_updates(Update={"IndexName": name, **members})
 
 
 def describe(wire, table):
@@ -116,6 +121,8 @@ def test_updates_in_turn(wire, tables):
     steps = [
         (maximum(Read=7), {"TableStatus": "ACTIVE"}, maximum(Read=7, Write=6)),
         (maximum(Read=-1), maximum(Read=-1, Write=6), maximum(Read=None, Write=6)),
+        ({"DeletionProtectionEnabled": False, **warm(), **maximum()}, {}, maximum(Write=6)),
+        ({"TableClass": "STANDARD"}, {}, {"TableClassSummary": None}),
         (warm(Read=13000), {"TableStatus": "ACTIVE"}, warm(Read=13000, Write=4000)),
         (
             {"BillingMode": "PROVISIONED", **provisioned(9)},
@@ -129,6 +136,7 @@ def test_updates_in_turn(wire, tables):
             {},
             {"TableClassSummary": {"TableClass": "STANDARD_INFREQUENT_ACCESS"}},
         ),
+        ({"TableClass": "STANDARD"}, {}, {"TableClassSummary": {"TableClass": "STANDARD"}}),
         ({"SSESpecification": {"Enabled": True}}, {}, {"SSEDescription": {"Status": "ENABLED"}}),
         ({"SSESpecification": {"Enabled": False}}, {}, {"SSEDescription": None}),
     ]
@@ -157,7 +165,12 @@ def test_updates_in_turn(wire, tables):
         (add_index(key="g:S") | {"AttributeDefinitions": None}, "not specified for index: added"),
         (add_index(key="g:S") | {"AttributeDefinitions": []}, "attributes are not defined"),
         (index_updates(Delete={"IndexName": "by_l"}), "not a GlobalSecondaryIndex: by_l"),
-        (index_updates(Update={"IndexName": "by_g"}), "must be specified for index: by_g"),
+        (update_index(), ONLY_UPDATES),
+        (update_index(**maximum()), ONLY_UPDATES),
+        (update_index(**provisioned(1)), ONLY_UPDATES),
+        (update_index(**warm()), "WarmThroughput must have at least one of ReadUnitsPerSecond"),
+        (add_index(**provisioned(1)), "WriteCapacityUnits can be specified for index: added when"),
+        (STREAM | index_updates(), "List of GlobalSecondaryIndexUpdates is empty"),
         ({"ReplicaUpdates": [{"Create": {"RegionName": "eu-west-1"}}]}, "other AWS regions"),
     ],
 )
@@ -175,9 +188,33 @@ def test_unchanged_throughput_is_refused(wire, tables):
     table = tables.create(**provisioned(2), **indexed("ALL", **provisioned(3)))
     with expect_error("ValidationException", "for the table will not change"):
         wire.call("UpdateTable", provisioned(2), TableName=table)
-    same = index_updates(Update={"IndexName": "by_pk", **provisioned(3)})
+    same = update_index("by_pk", **provisioned(3))
     with expect_error("ValidationException", "for the index by_pk will not change"):
         wire.call("UpdateTable", same, TableName=table)
+
+
+def test_an_index_of_a_provisioned_table_needs_throughput(wire, tables):
+    table = tables.create(**provisioned(2), **indexed("ALL", **provisioned(3)))
+    for change in (add_index(), update_index("by_pk")):
+        with expect_error("ValidationException", "Both ReadCapacityUnits and WriteCapacityUnits"):
+            wire.call("UpdateTable", change, TableName=table)
+    with expect_error("ResourceNotFoundException", "Index absent for table"):
+        wire.call("UpdateTable", update_index("absent"), TableName=table)
+
+
+def test_a_new_index_is_described_as_aws_does(wire, tables):
+    name = tables.name()
+    created = wire.call("CreateTable", table_definition(name, **indexed(["z", "a", "m"])))
+    [index] = created["TableDescription"]["GlobalSecondaryIndexes"]
+    assert index["Projection"]["NonKeyAttributes"] == ["a", "m", "z"]
+    assert "WarmThroughput" not in index
+    [index] = describe(wire, name)["GlobalSecondaryIndexes"]
+    assert holds(index, warm(Read=12000, Write=4000))
+
+
+def test_warm_throughput_that_a_new_table_asks_for_is_shown_as_updating(wire, tables):
+    created = wire.call("CreateTable", table_definition(tables.name(), **warm(Read=13000)))
+    assert created["TableDescription"]["WarmThroughput"]["Status"] == "UPDATING"
 
 
 def test_definitions_follow_the_indexes_in_order_of_name(wire, tables):
@@ -194,7 +231,7 @@ def test_definitions_follow_the_indexes_in_order_of_name(wire, tables):
 
 def test_indexes_come_and_go_one_at_a_time_up_to_20(wire, tables):
     table = tables.create(global_indexes={f"by_{number}": ["g:S"] for number in range(20)})
-    with expect_error("LimitExceededException", "limit of 20"):
+    with expect_error("LimitExceededException", "global secondary indexes exceeds per-table limit"):
         wire.call("UpdateTable", add_index(), TableName=table)
     drops = [{"Delete": {"IndexName": name}} for name in ("by_0", "by_1")]
     with expect_error("LimitExceededException", "Only 1 online index"):

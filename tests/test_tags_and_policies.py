@@ -7,6 +7,7 @@ import pytest
 from support import Tables, Wire, expect_error, run_stator
 
 POLICY = json.dumps({"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": "*"}]})
+TABLES = "arn:aws:dynamodb:us-east-1:123456789012:table"
 STREAM = {"StreamSpecification": {"StreamEnabled": True, "StreamViewType": "KEYS_ONLY"}}
 
 
@@ -26,8 +27,68 @@ def test_tags_are_added_replaced_and_removed(wire, tables, dynamodb):
         dynamodb.tag_resource(ResourceArn=arn, Tags=tags(**{f"k{n}": "v" for n in range(49)}))
     listed = dynamodb.list_tags_of_resource(ResourceArn=arn)["Tags"]
     assert {tag["Key"]: tag["Value"] for tag in listed} == {"team": "b", "empty": ""}
-    with expect_error("ResourceNotFoundException"):
+    with expect_error("ResourceNotFoundException", f"ResourceArn: {arn}-absent not found"):
         dynamodb.list_tags_of_resource(ResourceArn=arn + "-absent")
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("", "The Tag Key provided is invalid, Key: "),
+        ("é" * 129, "The Tag Key provided is invalid, Key: éé"),
+        ("a#b", "The Tag Key provided is invalid, Key: a#b"),
+        ("aws:a", "Tag Key cannot be prefixed with aws:, Key: aws:a"),
+        ("AWS:a", "Tag Key cannot be prefixed with aws:, Key: AWS:a"),
+    ],
+)
+def test_a_bad_key_is_neither_added_nor_removed(wire, tables, key, message):
+    kept = tags(**{"é" * 128: "é" * 256})
+    resource = {"ResourceArn": arn_of(wire, tables.create(Tags=kept))}
+    with expect_error("ValidationException", message):
+        wire.call("TagResource", resource, Tags=tags(**{"good": "v", key: "v"}))
+    with expect_error("ValidationException", message):
+        wire.call("UntagResource", resource, TagKeys=[kept[0]["Key"], key])
+    assert wire.call("ListTagsOfResource", resource)["Tags"] == kept
+
+
+@pytest.mark.parametrize(
+    ("operation", "members", "message"),
+    [
+        ("TagResource", {"Tags": [], "ResourceArn": None}, "Invalid TableArn"),
+        ("TagResource", {"Tags": []}, "Atleast one Tag needs to be provided"),
+        ("TagResource", {"Tags": [{}]}, "The Tag Key provided is invalid, Key: null"),
+        ("TagResource", {"Tags": [{"Key": "a"}]}, "Tag Value provided is invalid, Value: null"),
+        ("TagResource", {"Tags": tags(a="v" * 257)}, "Tag Value provided is invalid, Value: vv"),
+        ("TagResource", {"Tags": tags(a="1") + tags(a="2")}, "Duplicate Tag Key found a"),
+        ("UntagResource", {"TagKeys": [f"k{n}" for n in range(51)]}, "Number of Tags exceed"),
+    ],
+)
+def test_a_bad_list_of_tags_is_refused(wire, tables, operation, members, message):
+    with expect_error("ValidationException", message):
+        wire.call(operation, {"ResourceArn": arn_of(wire, tables.create()), **members})
+
+
+@pytest.mark.parametrize("operation", ["TagResource", "GetResourcePolicy"])
+@pytest.mark.parametrize(
+    ("arn", "message"),
+    [
+        ("orders", "ARNs must start with 'arn:': orders"),
+        (f"{TABLES}/ab", "Invalid ResourceArn"),
+        (f"{TABLES}/orders/index/by_date", "only table or stream is accepted"),
+        (f"{TABLES}/orders/backup/1", "Provided Arn is not a DynamoDB resource arn"),
+    ],
+)
+def test_a_bad_resource_arn_comes_before_other_faults(wire, operation, arn, message):
+    with expect_error("ValidationException", message):
+        wire.call(operation, ResourceArn=arn, Tags=[])
+
+
+def test_a_stream_has_no_tags_and_only_one_that_exists_has_a_policy(wire, tables):
+    arn = arn_of(wire, tables.create(**STREAM), "LatestStreamArn")
+    with expect_error("ValidationException", "stator keeps tags only for tables"):
+        wire.call("ListTagsOfResource", ResourceArn=arn)
+    with expect_error("ResourceNotFoundException", "not found for Table: "):
+        wire.call("GetResourcePolicy", ResourceArn=arn + "0")
 
 
 @pytest.mark.parametrize("member", ["TableArn", "LatestStreamArn"])
@@ -64,15 +125,20 @@ def test_a_stored_policy_stops_a_server_that_verifies_signatures(start_server, t
 
 
 def test_what_needs_other_services_is_reported_absent_or_refused(tables, dynamodb):
-    table = {"TableName": tables.create()}
+    name = tables.create("pk:S", "sk:S", local_indexes={"by_l": ["pk:S", "l:S"]})
+    table = {"TableName": name}
     kinesis = dynamodb.describe_kinesis_streaming_destination(**table)
     assert kinesis["KinesisDataStreamDestinations"] == []
     assert (
         dynamodb.describe_contributor_insights(**table)["ContributorInsightsStatus"] == "DISABLED"
     )
+    with expect_error("ResourceNotFoundException", "Index: by_l not found"):
+        dynamodb.describe_contributor_insights(**table, IndexName="by_l")
+    with expect_error("ResourceNotFoundException", f"Global table with name: '{name}' does not"):
+        dynamodb.describe_table_replica_auto_scaling(**table)
     assert dynamodb.list_global_tables()["GlobalTables"] == []
     with expect_error("GlobalTableNotFoundException"):
-        dynamodb.describe_global_table(GlobalTableName=table["TableName"])
+        dynamodb.describe_global_table(GlobalTableName=name)
     with expect_error("ValidationException", "needs Amazon Kinesis"):
         dynamodb.enable_kinesis_streaming_destination(
             **table, StreamArn="arn:aws:kinesis:" + "x" * 30

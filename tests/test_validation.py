@@ -252,18 +252,6 @@ def test_a_computed_index_key_of_the_wrong_type_has_words_of_its_own(wire, table
     assert refusal(wire, "UpdateItem", request).endswith("secondary index key to unsupported type")
 
 
-@pytest.mark.parametrize(
-    ("arn", "message"),
-    [
-        (None, "Invalid TableArn"),
-        ("orders", "ARNs must start with 'arn:': orders"),
-        ("arn:aws:dynamodb:us-east-1:123456789012:table/ab", "Invalid ResourceArn"),
-    ],
-)
-def test_a_bad_resource_arn_comes_before_an_empty_list_of_tags(wire, arn, message):
-    assert message in refusal(wire, "TagResource", {"ResourceArn": arn, "Tags": []})
-
-
 def test_a_start_key_belongs_to_one_segment(wire, table):
     request = {"TableName": table, "TotalSegments": 2, "ExclusiveStartKey": KEY}
     replies = [wire.send("Scan", {**request, "Segment": segment}) for segment in range(2)]

@@ -21,6 +21,27 @@ bool arn_parse_kind(Slice text, const char *kind, Arn *arn)
     return arn_parse(text, arn) && slice_equals_text(arn->kind, kind);
 }
 
+bool read_resource_arn(Call *call, Arn *arn)
+{
+    Slice text = body_text(call, "ResourceArn");
+    if (!slice_starts_with(text, SLICE("arn:"))) {
+        return invalid(call->scope, INVALID_PARAMETER "ARNs must start with 'arn:': %s", text.data);
+    }
+    if (!arn_parse(text, arn) || arn->table.length < 3) {
+        return invalid(call->scope, "Invalid TableArn: Invalid ResourceArn provided as input %s",
+                       text.data);
+    }
+    if (arn->kind.length == 0 || slice_equals(arn->kind, SLICE("stream"))) {
+        return true;
+    }
+    return invalid(call->scope, INVALID_PARAMETER "%s: %s",
+                   slice_equals(arn->kind, SLICE("index"))
+                       ? "Invalid resource arn provided, only table or stream is accepted. "
+                         "Provided resource arn"
+                       : "Provided Arn is not a DynamoDB resource arn",
+                   text.data);
+}
+
 Slice table_name_in(Slice text)
 {
     Arn arn;

@@ -17,6 +17,9 @@ MUST_USE bool arn_parse(Slice text, Arn *arn);
 /* Only an ARN of that kind, which is empty for a table's. */
 MUST_USE bool arn_parse_kind(Slice text, const char *kind, Arn *arn);
 
+/* The request's ResourceArn, which must be a table's or a stream's. */
+MUST_USE bool read_resource_arn(Call *call, Arn *arn);
+
 /* The table's name if `text` is a table's ARN; otherwise `text`. */
 Slice table_name_in(Slice text);
 

@@ -19,11 +19,6 @@ static const Shape list_insights_input = STRUCTURE("ListContributorInsightsInput
 static const Shape global_table_input = STRUCTURE("Input", NEEDED("GlobalTableName", &name_shape));
 /* clang-format on */
 
-static bool find_table(Call *call, Transaction *transaction, const Table **table)
-{
-    return table_find(transaction, body_table_name(call), table);
-}
-
 static bool reply_none(Call *call, const char *list)
 {
     json_put_raw(&call->reply, list, SLICE("[]"));
@@ -33,7 +28,7 @@ static bool reply_none(Call *call, const char *list)
 static bool describe_kinesis(Call *call, Transaction *transaction)
 {
     const Table *table;
-    TRY(find_table(call, transaction, &table));
+    TRY(table_find(transaction, body_table_name(call), &table));
     json_put_text(&call->reply, "TableName", table->name);
     return reply_none(call, "KinesisDataStreamDestinations");
 }
@@ -42,8 +37,9 @@ static bool describe_insights(Call *call, Transaction *transaction)
 {
     const Table *table;
     Slice index = body_text(call, "IndexName");
-    TRY(find_table(call, transaction, &table));
-    if (index.data && !table_index_named(table, index)) {
+    TRY(table_find(transaction, body_table_name(call), &table));
+    const Index *named = index.data ? table_index_named(table, index) : NULL;
+    if (index.data && (!named || named->kind == INDEX_LOCAL)) {
         return fail(call->scope, ERROR_RESOURCE_NOT_FOUND,
                     "Requested resource not found: Index: %s not found for table: %.*s", index.data,
                     SLICE_FORMAT(table->name));
@@ -59,21 +55,18 @@ static bool describe_insights(Call *call, Transaction *transaction)
 static bool list_insights(Call *call, Transaction *transaction)
 {
     const Table *table;
-    TRY(!body_text(call, "TableName").data || find_table(call, transaction, &table));
+    TRY(!body_text(call, "TableName").data ||
+        table_find(transaction, body_table_name(call), &table));
     return reply_none(call, "ContributorInsightsSummaries");
 }
 
+/* Only global tables have replicas to scale. */
 static bool describe_auto_scaling(Call *call, Transaction *transaction)
 {
-    const Table *table;
-    TRY(find_table(call, transaction, &table));
-    json_open_object(&call->reply, "TableAutoScalingDescription");
-    json_put_text(&call->reply, "TableName", table->name);
-    json_put_string(&call->reply, "TableStatus",
-                    table->primary.status == STATUS_ACTIVE ? "ACTIVE" : "CREATING");
-    reply_none(call, "Replicas");
-    json_close_object(&call->reply);
-    return true;
+    Slice name = body_table_name(call);
+    return grant_check_table(call->scope, transaction->grant, name) &&
+           fail(call->scope, ERROR_RESOURCE_NOT_FOUND,
+                "Global table with name: '%.*s' does not exist.", SLICE_FORMAT(name));
 }
 
 static bool list_global_tables(Call *call, Transaction *transaction)

@@ -197,7 +197,7 @@ static bool decode_list(Call *call)
                          .to = time_of(json_member(call->body, "TimeRangeUpperBound"), INT64_MAX),
                          .limit = json_integer(json_member(call->body, "Limit"), MAX_LISTED)};
     if (listing->from > listing->to) {
-        return invalid(call->scope, INVALID_REQUEST
+        return invalid(call->scope, INVALID_PARAMETER
                        "Time range lower bound must be less than or equal to upper bound");
     }
     return !after.data || arn_parse_kind(after, "backup", &listing->after) ||

@@ -59,12 +59,13 @@ static bool override_billing(Call *call, Table *table)
     bool was_on_demand = table->on_demand;
     table->on_demand = is_on_demand(json_member(call->body, "BillingModeOverride"), was_on_demand);
     if (provisioned && table->on_demand) {
-        return invalid(call->scope, INVALID_PARAMETER
-                       "Cannot override ProvisionedThroughput unless BillingMode is PROVISIONED");
+        return invalid(call->scope, INVALID_REQUEST "Cannot override ProvisionedThroughput %s",
+                       was_on_demand ? "unless BillingMode is PROVISIONED"
+                                     : "if BillingMode is overridden to PAY_PER_REQUEST");
     }
     if (!provisioned && was_on_demand && !table->on_demand) {
-        return invalid(call->scope, INVALID_PARAMETER "Must override ProvisionedThroughput if "
-                                                      "BillingMode is overridden to PROVISIONED");
+        return invalid(call->scope, INVALID_REQUEST "Must override ProvisionedThroughput if "
+                                                    "BillingMode is overridden to PROVISIONED");
     }
     Json parent = {.type = JSON_OBJECT};
     Json members[2];
@@ -100,9 +101,9 @@ static bool holds_the_same(const Index *a, const Index *b)
 static bool refuse_new_index(Scope *scope, Slice name)
 {
     return invalid(scope,
-                   INVALID_PARAMETER "Index %.*s does not match a secondary index that existed in "
-                                     "the source table and cannot be created during the restore "
-                                     "operation",
+                   INVALID_REQUEST "Index %.*s does not match a secondary index that existed in "
+                                   "the source table and cannot be created during the restore "
+                                   "operation",
                    SLICE_FORMAT(name));
 }
 

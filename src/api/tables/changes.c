@@ -1,5 +1,6 @@
 #include "api/tables/changes.h"
 
+#include "api/tables/indexes.h"
 #include "api/tables/keys.h"
 #include "api/tables/settings.h"
 #include "api/tables/throughput.h"
@@ -85,10 +86,12 @@ static bool check_index_update(Scope *scope, const Json *body, const Json *updat
                                        "GlobalSecondaryIndexUpdate.Create, "
                                        "GlobalSecondaryIndexUpdate.Delete must not be null");
     }
-    if (json_count(json_member(update, "Update")) == 1) {
+    const Json *warm = json_member(json_member(update, "Update"), "WarmThroughput");
+    if (warm && warm->count == 0) {
         return invalid(scope,
-                       INVALID_PARAMETER "Both ReadCapacityUnits and WriteCapacityUnits must be "
-                                         "specified for index: %s",
+                       INVALID_PARAMETER "WarmThroughput must have at least one of "
+                                         "ReadUnitsPerSecond or WriteUnitsPerSecond specified for "
+                                         "index: %s",
                        index_name_of(update->first).data);
     }
     return !json_member(update->first, "KeySchema") || check_added_key(scope, body, update->first);
@@ -113,6 +116,20 @@ static bool check_index_updates(Scope *scope, const Json *body, const Json *upda
     return added_or_dropped <= 1 || fail(scope, ERROR_LIMIT_EXCEEDED, ONE_AT_A_TIME);
 }
 
+static bool check_conflicts(Scope *scope, const Json *body, unsigned changes)
+{
+    /* Either of these, with no members, changes nothing and so may go with anything. */
+    changes &= json_count(json_member(body, "WarmThroughput")) ? ANY : ANY ^ CHANGE_WARM;
+    changes &= json_count(json_member(body, "OnDemandThroughput")) ? ANY : ANY ^ CHANGE_MAXIMUM;
+    for (size_t i = 0; i < COUNT_OF(conflicts); i++) {
+        unsigned change = conflicts[i].change;
+        if ((changes & change) && (changes & conflicts[i].others & ~change)) {
+            return invalid(scope, INVALID_PARAMETER "%s", conflicts[i].message);
+        }
+    }
+    return true;
+}
+
 bool check_table_changes(Scope *scope, const Json *body)
 {
     unsigned changes = table_changes(body);
@@ -132,14 +149,9 @@ bool check_table_changes(Scope *scope, const Json *body)
                        "ProvisionedThroughput must be specified when BillingMode is PROVISIONED");
     }
     TRY(check_provisioned_bounds(scope, provisioned));
+    TRY(check_not_empty(scope, json_member(body, "GlobalSecondaryIndexUpdates")));
     for (size_t i = 0; i < COUNT_OF(index_members); i++) {
         TRY(check_index_updates(scope, body, json_member(body, index_members[i])));
     }
-    for (size_t i = 0; i < COUNT_OF(conflicts); i++) {
-        unsigned change = conflicts[i].change;
-        if ((changes & change) && (changes & conflicts[i].others & ~change)) {
-            return invalid(scope, INVALID_PARAMETER "%s", conflicts[i].message);
-        }
-    }
-    return true;
+    return check_conflicts(scope, body, changes);
 }

@@ -103,6 +103,7 @@ static bool run(Call *call, Transaction *transaction)
     }
     for (size_t i = 0; i < table->index_count; i++) {
         table->indexes[i].status = STATUS_CREATING;
+        table->indexes[i].throughput.warm = (Rates){0};
     }
     return describe_table(call, transaction, "TableDescription", table);
 }

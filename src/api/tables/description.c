@@ -136,7 +136,8 @@ static void describe_other_throughput(Buffer *out, const Index *index)
     json_open_object(out, "WarmThroughput");
     json_put_integer(out, "ReadUnitsPerSecond", index->throughput.warm.read);
     json_put_integer(out, "WriteUnitsPerSecond", index->throughput.warm.write);
-    json_put_string(out, "Status", status_names[index->status]);
+    Status status = index->status == STATUS_CREATING ? STATUS_UPDATING : index->status;
+    json_put_string(out, "Status", status_names[status]);
     json_close_object(out);
 }
 
@@ -144,10 +145,11 @@ static bool describe_totals(Call *call, Transaction *transaction, const Index *i
 {
     Tally totals;
     TRY(index_totals(transaction, index, &totals));
+    /* On a cluster they can drift below zero. */
     json_put_integer(&call->reply,
                      index->kind == INDEX_PRIMARY ? "TableSizeBytes" : "IndexSizeBytes",
-                     totals.bytes);
-    json_put_integer(&call->reply, "ItemCount", totals.count);
+                     MAX(totals.bytes, 0));
+    json_put_integer(&call->reply, "ItemCount", MAX(totals.count, 0));
     return true;
 }
 

@@ -5,6 +5,8 @@
 #include "api/tables/throughput.h"
 #include "api/tables/vector_index.h"
 
+#include <stdlib.h>
+
 #define MAX_LOCAL_INDEXES 5
 #define MAX_GLOBAL_INDEXES 20
 #define MAX_INCLUDED_IN_ALL 100
@@ -58,6 +60,11 @@ static bool check_local_key(Scope *scope, const Table *table, const Index *index
                    index->name.data, SLICE_FORMAT(partition), SLICE_FORMAT(table_partition));
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return slice_compare(*(const Slice *)a, *(const Slice *)b);
+}
+
 static bool read_index_projection(Scope *scope, const Json *json, Index *index)
 {
     const Json *type = json_member(json, "ProjectionType");
@@ -72,13 +79,15 @@ static bool read_index_projection(Scope *scope, const Json *json, Index *index)
     }
     TRY(index->included = NEW(scope, Slice, json_count(names)));
     JSON_EACH(name, names) {
-        for (size_t i = 0; i < index->included_count; i++) {
-            if (slice_equals(index->included[i], name->text)) {
-                return invalid(scope, INVALID_PARAMETER "Duplicate element in NonKeyAttributes: %s",
-                               name->text.data);
-            }
-        }
         index->included[index->included_count++] = name->text;
+    }
+    /* AWS describes them in this order. */
+    qsort(index->included, index->included_count, sizeof *index->included, compare_names);
+    for (size_t i = 1; i < index->included_count; i++) {
+        if (slice_equals(index->included[i - 1], index->included[i])) {
+            return invalid(scope, INVALID_PARAMETER "Duplicate element in NonKeyAttributes: %s",
+                           index->included[i].data);
+        }
     }
     return true;
 }
@@ -112,10 +121,18 @@ static bool check_index_count(Scope *scope, const Table *table, IndexKind kind)
                        "Number of LocalSecondaryIndexes exceeds per-table limit of %d",
                        MAX_LOCAL_INDEXES);
     }
-    return count <= MAX_GLOBAL_INDEXES ||
-           fail(scope, table->primary.space ? ERROR_LIMIT_EXCEEDED : ERROR_VALIDATION,
-                INVALID_PARAMETER "GlobalSecondaryIndex count exceeds the per-table limit of %d",
-                MAX_GLOBAL_INDEXES);
+    if (kind == INDEX_VECTOR || count <= MAX_GLOBAL_INDEXES) {
+        return true;
+    }
+    if (table_is_stored(table)) {
+        return fail(scope, ERROR_LIMIT_EXCEEDED,
+                    "Subscriber limit exceeded: Number of global secondary indexes exceeds "
+                    "per-table limit of %d",
+                    MAX_GLOBAL_INDEXES);
+    }
+    return invalid(scope,
+                   INVALID_PARAMETER "GlobalSecondaryIndex count exceeds the per-table limit of %d",
+                   MAX_GLOBAL_INDEXES);
 }
 
 bool read_index(Scope *scope, const Json *json, IndexKind kind, Table *table)
@@ -130,11 +147,15 @@ bool read_index(Scope *scope, const Json *json, IndexKind kind, Table *table)
     return add_named_index(scope, table, &index) && check_index_count(scope, table, kind);
 }
 
+bool check_not_empty(Scope *scope, const Json *list)
+{
+    return !list || list->count > 0 ||
+           invalid(scope, INVALID_PARAMETER "List of %s is empty", list->name.data);
+}
+
 bool read_indexes(Scope *scope, const Json *list, IndexKind kind, Table *table)
 {
-    if (list && list->count == 0) {
-        return invalid(scope, INVALID_PARAMETER "List of %s is empty", list->name.data);
-    }
+    TRY(check_not_empty(scope, list));
     if (list && kind == INDEX_LOCAL && table->primary.key.count < 2) {
         return invalid(scope,
                        INVALID_PARAMETER "Table KeySchema does not have a range key, which "
@@ -144,4 +165,14 @@ bool read_indexes(Scope *scope, const Json *list, IndexKind kind, Table *table)
         TRY(read_index(scope, index, kind, table));
     }
     return true;
+}
+
+size_t count_indexes_being_built(const Table *table)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < table->index_count; i++) {
+        const Index *index = &table->indexes[i];
+        count += index->kind != INDEX_EXPIRY && index->status == STATUS_CREATING;
+    }
+    return count;
 }

@@ -14,5 +14,11 @@ extern const char *const projection_names[];
 /* Adds one local, global or vector index. The table's key and billing mode are set already. */
 MUST_USE bool read_index(Scope *scope, const Json *json, IndexKind kind, Table *table);
 
-/* Adds a list of them, which may be NULL. */
+/* For a list of indexes or of changes to them, which may be NULL. */
+MUST_USE bool check_not_empty(Scope *scope, const Json *list);
+
+/* Adds a list of indexes, which may be NULL. */
 MUST_USE bool read_indexes(Scope *scope, const Json *list, IndexKind kind, Table *table);
+
+/* Those that clients see as CREATING. */
+size_t count_indexes_being_built(const Table *table);

@@ -9,6 +9,12 @@ extern const Shape attribute_definitions_shape;
 extern const Shape table_key_schema_shape; /* Also a local index's. */
 extern const Shape global_key_schema_shape;
 
+/* False for the table of a CreateTable, a restore or an import. */
+static inline bool table_is_stored(const Table *table)
+{
+    return table->primary.space != 0;
+}
+
 /* Adds AttributeDefinitions to the table's. */
 MUST_USE bool read_definitions(Scope *scope, const Json *json, Table *table);
 

@@ -3,6 +3,7 @@
 #include "api/registry.h"
 #include "api/shapes.h"
 #include "api/tables/description.h"
+#include "api/tables/indexes.h"
 #include "db/copies/backup.h"
 #include "db/tables/tables.h"
 
@@ -23,15 +24,24 @@ static bool describe(Call *call, Transaction *transaction)
            describe_table(call, transaction, "Table", table);
 }
 
+static bool check_deletable(Scope *scope, const Table *table)
+{
+    TRY(table_check_ready(scope, table));
+    if (table->deletion_protection) {
+        return invalid(scope, "Resource cannot be deleted as it is currently protected against "
+                              "deletion. Disable deletion protection first.");
+    }
+    return count_indexes_being_built(table) == 0 ||
+           fail(scope, ERROR_RESOURCE_IN_USE,
+                "Attempt to change a resource which is still in use: Cannot delete table while "
+                "indexes are being created, updated, or deleted.");
+}
+
 static bool delete_table(Call *call, Transaction *transaction)
 {
     const Table *table;
     TRY(table_find(transaction, body_table_name(call), &table));
-    TRY(table_check_ready(call->scope, table));
-    if (table->deletion_protection) {
-        return invalid(call->scope, "Resource cannot be deleted as it is currently protected "
-                                    "against deletion. Disable deletion protection first.");
-    }
+    TRY(check_deletable(call->scope, table));
     Table shown = *table;
     shown.primary.status = STATUS_DELETING;
     shown.index_count = 0;

@@ -68,13 +68,8 @@ typedef struct {
 
 static bool open_resource(Call *call, Transaction *transaction, Resource *resource)
 {
-    Slice text = body_text(call, "ResourceArn");
     Arn arn;
-    if (!arn_parse(text, &arn) ||
-        (arn.kind.length > 0 && !slice_equals(arn.kind, SLICE("stream")))) {
-        return invalid(call->scope, INVALID_PARAMETER "Invalid ResourceArn provided as input %s",
-                       text.data);
-    }
+    TRY(read_resource_arn(call, &arn));
     *resource = (Resource){.policy = &resource->stream.policy};
     if (arn.kind.length > 0) {
         const Stream *stream;

@@ -1,6 +1,7 @@
 #include "api/tables/settings.h"
 
 #include "api/shapes.h"
+#include "api/tables/keys.h"
 
 const char *const stream_view_names[] = {"NEW_IMAGE", "OLD_IMAGE", "NEW_AND_OLD_IMAGES",
                                          "KEYS_ONLY", NULL};
@@ -19,12 +20,6 @@ const Shape sse_specification_shape = STRUCTURE("SSESpecification",
     MEMBER("KMSMasterKeyId", &(const Shape)TEXT(1, 2048)));
 /* clang-format on */
 
-/* Unlike the table of a CreateTable, a restore or an import. */
-static bool exists(const Table *table)
-{
-    return table->primary.space != 0;
-}
-
 static bool read_stream(Scope *scope, const Json *json, Table *table)
 {
     bool enable = json_boolean(json_member(json, "StreamEnabled"), false);
@@ -36,9 +31,9 @@ static bool read_stream(Scope *scope, const Json *json, Table *table)
              "Table is being created with a stream enabled, UpdateViewType is required"},
             {"If stream is being disabled, then UpdateViewType must not be specified",
              "If stream is being enabled then UpdateViewType is required"}};
-        return invalid(scope, INVALID_PARAMETER "%s", faults[exists(table)][enable]);
+        return invalid(scope, INVALID_PARAMETER "%s", faults[table_is_stored(table)][enable]);
     }
-    if (exists(table) && enable == table->stream.enabled) {
+    if (table_is_stored(table) && enable == table->stream.enabled) {
         return invalid(scope, "Table %s: TableName: %.*s",
                        enable ? "already has an enabled stream" : "has no stream to disable",
                        SLICE_FORMAT(table->name));
@@ -63,10 +58,10 @@ static const char *encryption_fault(const Table *table, bool enable, Slice type,
     if (key.data && !type.data) {
         return "SSEType KMS is required if KMSMasterKeyId is specified";
     }
-    if (exists(table) && !enable && !table->encryption_key.data) {
+    if (table_is_stored(table) && !enable && !table->encryption_key.data) {
         return "Table is already encrypted by default";
     }
-    if (exists(table) && slice_starts_with(key, SLICE("arn:")) &&
+    if (table_is_stored(table) && slice_starts_with(key, SLICE("arn:")) &&
         slice_equals(key, table->encryption_key)) {
         return "Table is already encrypted with given KMSMasterKeyId. Use KMSMasterKeyId parameter "
                "if you want to change Master Key";
@@ -87,13 +82,21 @@ bool read_encryption(Scope *scope, const Json *json, Table *table)
     return !fault || invalid(scope, INVALID_PARAMETER "%s", fault);
 }
 
+/* Changing a table of no stated class to STANDARD is no change, and leaves it unstated. */
+static void read_class(const Json *json, Table *table)
+{
+    TableClass wanted = CLASS_STANDARD + choice_of(json, table_class_names, 0);
+    bool stays_unstated =
+        table_is_stored(table) && table->table_class == CLASS_UNSTATED && wanted == CLASS_STANDARD;
+    if (json && !stays_unstated) {
+        table->table_class = wanted;
+    }
+}
+
 bool read_settings(Scope *scope, const Json *parent, Table *table)
 {
     const Json *stream = json_member(parent, "StreamSpecification");
-    const Json *table_class = json_member(parent, "TableClass");
-    if (table_class) {
-        table->table_class = CLASS_STANDARD + choice_of(table_class, table_class_names, 0);
-    }
+    read_class(json_member(parent, "TableClass"), table);
     table->deletion_protection =
         json_boolean(json_member(parent, "DeletionProtectionEnabled"), table->deletion_protection);
     return (!stream || read_stream(scope, stream, table)) &&

@@ -6,14 +6,18 @@
 #include "db/tables/tables.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 #define MAX_TAGS 50
+#define MAX_KEY_LENGTH 128
+#define MAX_VALUE_LENGTH 256
+#define TOO_MANY "Number of Tags exceed the current limit for the provided ResourceArn"
 
 /* clang-format off */
-static const Shape key_shape = TEXT(1, 128);
+/* AWS words a tag's faults by hand, so the shape constrains nothing. */
 static const Shape tag_shape = STRUCTURE("Tag",
-    NEEDED("Key", &key_shape),
-    NEEDED("Value", &(const Shape)TEXT(0, 256)));
+    MEMBER("Key", &string_shape),
+    MEMBER("Value", &string_shape));
 const Shape tags_shape = LIST_OF(&tag_shape);
 
 #define RESOURCE_MEMBER NEEDED_OR("ResourceArn", &string_shape, "Invalid TableArn")
@@ -24,7 +28,7 @@ static const Shape tag_input = STRUCTURE("TagResourceInput",
 
 static const Shape untag_input = STRUCTURE("UntagResourceInput",
     RESOURCE_MEMBER,
-    NEEDED("TagKeys", &(const Shape)LIST_OF(&key_shape)));
+    NEEDED("TagKeys", &(const Shape)LIST_OF(&string_shape)));
 
 static const Shape list_input = STRUCTURE("ListTagsOfResourceInput",
     RESOURCE_MEMBER,
@@ -42,15 +46,29 @@ static size_t find_tag(const Table *table, Slice key)
 }
 
 /* Letters and digits of any script, white space, and a little punctuation. */
-static bool check_tag_text(Scope *scope, const char *part, Slice text)
+static bool is_tag_text(Slice text, size_t longest)
 {
     for (size_t i = 0; i < text.length; i++) {
         unsigned char letter = (unsigned char)text.data[i];
-        if (iscntrl(letter) ? !isspace(letter) : ispunct(letter) && !strchr("+-=._:/@", letter)) {
-            return invalid(scope, "The Tag %s provided is invalid, %s: %s", part, part, text.data);
-        }
+        TRY(letter > 127 || isalnum(letter) || isspace(letter) ||
+            (ispunct(letter) && strchr("+-=._:/@", letter)));
     }
-    return true;
+    return text.data && slice_count_code_points(text) <= longest;
+}
+
+static bool refuse_text(Scope *scope, const char *part, Slice text)
+{
+    return invalid(scope, "The Tag %s provided is invalid, %s: %s", part, part,
+                   text.data ? text.data : "null");
+}
+
+static bool check_key(Scope *scope, Slice key)
+{
+    if (key.length == 0 || !is_tag_text(key, MAX_KEY_LENGTH)) {
+        return refuse_text(scope, "Key", key);
+    }
+    return strncasecmp(key.data, "aws:", strlen("aws:")) != 0 ||
+           invalid(scope, "Tag Key cannot be prefixed with aws:, Key: %s", key.data);
 }
 
 bool read_tags(Scope *scope, const Json *tags, Table *table)
@@ -61,17 +79,14 @@ bool read_tags(Scope *scope, const Json *tags, Table *table)
         all[i] = table->tags[i];
     }
     table->tags = all;
-    uint64_t given = 0;
+    uint64_t given = 0; /* A bit for each position. */
     JSON_EACH(json, tags) {
         Tag tag = {member_text(json, "Key"), member_text(json, "Value")};
         size_t position = find_tag(table, tag.key);
-        TRY(check_tag_text(scope, "Key", tag.key) && check_tag_text(scope, "Value", tag.value));
-        if (slice_starts_with(tag.key, SLICE("aws:"))) {
-            return invalid(scope, "Tag Key cannot be prefixed with aws:, Key: %s", tag.key.data);
-        }
+        TRY(check_key(scope, tag.key));
+        TRY(is_tag_text(tag.value, MAX_VALUE_LENGTH) || refuse_text(scope, "Value", tag.value));
         if (position == MAX_TAGS) {
-            return invalid(scope,
-                           "Number of Tags exceed the current limit for the provided ResourceArn");
+            return invalid(scope, TOO_MANY);
         }
         if (given >> position & 1) {
             return invalid(scope,
@@ -87,15 +102,10 @@ bool read_tags(Scope *scope, const Json *tags, Table *table)
 
 static bool decode_resource(Call *call)
 {
-    Slice text = body_text(call, "ResourceArn");
     Arn *arn;
     TRY(call->arguments = arn = NEW(call->scope, Arn, 1));
-    if (!slice_starts_with(text, SLICE("arn:"))) {
-        return invalid(call->scope, INVALID_PARAMETER "ARNs must start with 'arn:': %s", text.data);
-    }
-    return (arn_parse(text, arn) && arn->kind.length == 0 && arn->table.length >= 3) ||
-           invalid(call->scope, "Invalid TableArn: Invalid ResourceArn provided as input %s",
-                   text.data);
+    TRY(read_resource_arn(call, arn));
+    return arn->kind.length == 0 || invalid(call->scope, "stator keeps tags only for tables");
 }
 
 static bool edit_tagged(Call *call, Transaction *transaction, Table **table)
@@ -110,11 +120,8 @@ static bool edit_tagged(Call *call, Transaction *transaction, Table **table)
     if (!strstr(text.data, ":" ACCOUNT ":")) {
         return fail(call->scope, ERROR_ACCESS_DENIED, "Access is denied");
     }
-    if (call->operation->input == &untag_input) {
-        return fail(call->scope, ERROR_RESOURCE_NOT_FOUND, "Requested resource not found");
-    }
     return fail(call->scope, ERROR_RESOURCE_NOT_FOUND,
-                "Requested resource not found: ResourcArn: %s not found", text.data);
+                "Requested resource not found: ResourceArn: %s not found", text.data);
 }
 
 static bool tag(Call *call, Transaction *transaction)
@@ -134,9 +141,13 @@ static bool untag(Call *call, Transaction *transaction)
     if (keys->count == 0) {
         return invalid(call->scope, "Atleast one Tag Key needs to be provided as Input.");
     }
+    if (keys->count > MAX_TAGS) {
+        return invalid(call->scope, TOO_MANY);
+    }
     Table *table;
     TRY(edit_tagged(call, transaction, &table));
     JSON_EACH(key, keys) {
+        TRY(check_key(call->scope, key->text));
         size_t position = find_tag(table, key->text);
         if (position < table->tag_count) {
             table->tags[position] = table->tags[--table->tag_count];

@@ -1,6 +1,7 @@
 #include "api/tables/throughput.h"
 
 #include "api/shapes.h"
+#include "api/tables/keys.h"
 
 #include <inttypes.h>
 
@@ -56,10 +57,19 @@ static bool refuse_provisioned(Scope *scope, const Table *table, const Index *in
                                         : "ReadCapacityUnits and WriteCapacityUnits must both be "
                                           "specified when BillingMode is PROVISIONED");
     }
-    const char *fault = table->on_demand ? "should not be" : index->space ? "must be" : "is not";
-    return invalid(scope, INVALID_PARAMETER "ProvisionedThroughput %s specified for index: %.*s%s",
-                   fault, SLICE_FORMAT(index->name),
-                   table->on_demand ? " when BillingMode is PAY_PER_REQUEST" : "");
+    if (table->on_demand) {
+        return invalid(
+            scope,
+            INVALID_PARAMETER "%s specified for index: %.*s when BillingMode is PAY_PER_REQUEST",
+            table_is_stored(table) ? "Neither ReadCapacityUnits nor WriteCapacityUnits can be"
+                                   : "ProvisionedThroughput should not be",
+            SLICE_FORMAT(index->name));
+    }
+    if (table_is_stored(table) && !index->space) {
+        return invalid(scope, BOTH_UNITS_NEEDED "%.*s", SLICE_FORMAT(index->name));
+    }
+    return invalid(scope, INVALID_PARAMETER "ProvisionedThroughput %s specified for index: %.*s",
+                   index->space ? "must be" : "is not", SLICE_FORMAT(index->name));
 }
 
 static bool read_provisioned(Scope *scope, const Json *json, const Table *table, Index *index)

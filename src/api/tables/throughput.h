@@ -3,6 +3,10 @@
 #include "api/call.h"
 #include "db/schema/table.h"
 
+#define BOTH_UNITS_NEEDED                                                                          \
+    INVALID_PARAMETER "Both ReadCapacityUnits and WriteCapacityUnits must be specified for "       \
+                      "index: "
+
 extern const Shape billing_mode_shape;
 extern const Shape provisioned_throughput_shape;
 extern const Shape on_demand_throughput_shape;

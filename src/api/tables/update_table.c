@@ -56,8 +56,6 @@ static bool decode(Call *call)
     return check_table_changes(call->scope, call->body);
 }
 
-/* Running */
-
 typedef struct {
     Call *call;
     Time now;
@@ -130,6 +128,22 @@ static bool change_all_throughput(const Edit *edit)
     return true;
 }
 
+static bool check_something_to_update(const Edit *edit, const Json *action)
+{
+    Scope *scope = edit->call->scope;
+    const char *name = index_name_of(action).data;
+    if (!edit->table->on_demand) {
+        return action->count > 1 || invalid(scope, BOTH_UNITS_NEEDED "%s", name);
+    }
+    bool changes = json_count(json_member(action, "OnDemandThroughput")) > 0 ||
+                   json_member(action, "WarmThroughput");
+    return (changes && !json_member(action, "ProvisionedThroughput")) ||
+           invalid(scope,
+                   INVALID_PARAMETER "The only Updates for index: %s when TableThroughputMode is "
+                                     "PAY_PER_REQUEST can be to OnDemandThroughput, WarmThroughput",
+                   name);
+}
+
 static bool apply_index_update(const Edit *edit, const Json *action, IndexKind kind)
 {
     Scope *scope = edit->call->scope;
@@ -158,7 +172,7 @@ static bool apply_index_update(const Edit *edit, const Json *action, IndexKind k
     if (deletes) {
         table_remove_index(table, index);
     }
-    return true;
+    return deletes || check_something_to_update(edit, action);
 }
 
 static bool apply_index_updates(const Edit *edit, const char *member, IndexKind kind)
@@ -169,20 +183,17 @@ static bool apply_index_updates(const Edit *edit, const char *member, IndexKind 
     return true;
 }
 
+/* Deleting an index that is being built cancels it, and so leaves one change under way. */
 static bool check_one_at_a_time(const Edit *edit)
 {
-    size_t under_way = 0;
-    bool adds = false;
+    size_t changes = 0;
     for (size_t i = 0; i < edit->table->index_count; i++) {
-        const Index *index = &edit->table->indexes[i];
-        adds |= index->space == 0;
-        under_way += index->space == 0 || (index->name.data && index->status == STATUS_CREATING);
+        changes += edit->table->indexes[i].space == 0;
     }
-    size_t removed = 0;
     for (size_t i = 0; i < edit->before->index_count; i++) {
-        removed += !table_index_in(edit->table, edit->before->indexes[i].space);
+        changes += !table_index_in(edit->table, edit->before->indexes[i].space);
     }
-    return (!adds && removed == 0) || under_way + removed <= 1 ||
+    return changes == 0 || changes + count_indexes_being_built(edit->table) == 1 ||
            fail(edit->call->scope, ERROR_LIMIT_EXCEEDED, ONE_AT_A_TIME);
 }
 
