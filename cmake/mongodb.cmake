@@ -8,7 +8,7 @@ endif()
 
 # It has its own copy of what it uses of the core, so the program need export nothing.
 file(GLOB mongodb_sources CONFIGURE_DEPENDS src/store/mongodb/*.c src/base/hash*.c)
-foreach(name arena buffer clock log random scope slice)
+foreach(name arena buffer clock log random scope slice thread)
   list(APPEND mongodb_sources src/base/${name}.c)
 endforeach()
 add_library(stator-mongodb MODULE ${mongodb_sources} src/store/workers.c)

@@ -19,11 +19,18 @@ Time clock_monotonic(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
-void clock_append_iso(Buffer *buffer, Time moment)
+TimeText clock_format(Time moment, const char *format)
 {
     time_t seconds = moment / SECOND;
-    struct tm parts;
-    char text[64];
-    size_t length = strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
-    buffer_format(buffer, "%.*s.%03d", (int)length, text, (int)(moment % SECOND / MILLISECOND));
+    struct tm parts = {0};
+    TimeText stamp = {""};
+    gmtime_r(&seconds, &parts);
+    (void)strftime(stamp.text, sizeof stamp.text, format, &parts);
+    return stamp;
+}
+
+void clock_append_iso(Buffer *buffer, Time moment)
+{
+    buffer_format(buffer, "%s.%03d", clock_format(moment, "%Y-%m-%dT%H:%M:%S").text,
+                  (int)(moment % SECOND / MILLISECOND));
 }

@@ -16,5 +16,12 @@ Time clock_real(void);
 /* Since some fixed moment. For time-outs, leases and latencies. */
 Time clock_monotonic(void);
 
+typedef struct {
+    char text[32];
+} TimeText;
+
+/* In UTC, by a format of strftime's. */
+TimeText clock_format(Time moment, const char *format);
+
 /* In UTC and without a zone, as 2015-05-11T21:21:33.291. */
 void clock_append_iso(Buffer *buffer, Time moment);

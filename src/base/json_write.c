@@ -7,22 +7,23 @@ static bool needs_escape(unsigned char byte)
     return byte < 0x20 || byte == '"' || byte == '\\';
 }
 
-/* Whether any of eight bytes needs an escape: subtracting borrows only from such a byte. */
+typedef unsigned char Block __attribute__((vector_size(16)));
+
 static bool any_needs_escape(const char *bytes)
 {
-    const uint64_t ones = 0x0101010101010101;
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    uint64_t borrows =
-        (word - ones * 0x20) | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
-    return borrows & ~word & ones * 0x80;
+    Block block;
+    memcpy(&block, bytes, sizeof block);
+    Block found = (Block)((block < 0x20) | (block == '"') | (block == '\\'));
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    return halves[0] | halves[1];
 }
 
 static size_t plain_length(Slice text)
 {
     size_t length = 0;
-    while (length + 8 <= text.length && !any_needs_escape(text.data + length)) {
-        length += 8;
+    while (length + sizeof(Block) <= text.length && !any_needs_escape(text.data + length)) {
+        length += sizeof(Block);
     }
     while (length < text.length && !needs_escape((unsigned char)text.data[length])) {
         length++;

@@ -1,9 +1,10 @@
 #include "base/log.h"
 
+#include "base/clock.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 
 static LogLevel threshold = LOG_WARNING;
 
@@ -33,9 +34,6 @@ void log_line(LogLevel level, const char *format, ...)
             *letter = '?';
         }
     }
-    time_t now = time(NULL);
-    struct tm parts;
-    char stamp[32];
-    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-    fprintf(stderr, "%s %s %s\n", stamp, names[level], text);
+    TimeText stamp = clock_format(clock_real(), "%Y-%m-%dT%H:%M:%SZ");
+    fprintf(stderr, "%s %s %s\n", stamp.text, names[level], text);
 }

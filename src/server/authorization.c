@@ -123,11 +123,8 @@ static bool check_form(Scope *scope, const Authorization *claim, const HttpReque
 
 static bool format_stamp(Scope *scope, Time moment, Slice *stamp)
 {
-    time_t seconds = moment / SECOND;
-    struct tm parts;
-    char text[64];
-    size_t length = strftime(text, sizeof text, "%Y%m%dT%H%M%SZ", gmtime_r(&seconds, &parts));
-    return scope_copy(scope, (Slice){text, length}, stamp);
+    TimeText formatted = clock_format(moment, STAMP_FORMAT);
+    return scope_copy(scope, slice_of(formatted.text), stamp);
 }
 
 static bool read_field(Slice stamp, size_t start, size_t length, int *field)

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "server/http.h"
 
-/* The length of a time such as 20150830T123600Z, and of its date. */
+/* A time such as 20150830T123600Z, its length, and that of its date. */
+#define STAMP_FORMAT "%Y%m%dT%H%M%SZ"
 #define STAMP_LENGTH 16
 #define STAMP_DATE_LENGTH 8
 

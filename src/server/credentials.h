@@ -2,18 +2,11 @@
  *
  * Credentials never change once read, so threads share them, each holding a reference. */
 #pragma once
-#include "db/schema/grant.h"
-
-#define CREDENTIALS_MAX_KEY_ID 128
+#include "server/credentials_file.h"
 
 typedef struct Credentials Credentials;
 
-typedef struct {
-    Grant grant;
-    Slice secret;
-} AccessKey;
-
-/* Gives the caller one reference. A failure's message names the line, but never quotes it. */
+/* Gives the caller one reference. */
 MUST_USE bool credentials_read(Scope *scope, const char *path, Credentials **credentials);
 
 /* Both take NULL. */

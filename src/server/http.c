@@ -56,8 +56,7 @@ static bool gunzip(Scope *scope, Slice packed, size_t limit, Slice *body)
     TRY(bytes = scope_take(scope, room + 1));
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     if (!decompressor) {
-        scope_set_out_of_memory(scope, 0);
-        return false;
+        return out_of_memory(scope);
     }
     size_t consumed = 0;
     *body = (Slice){bytes, 0};

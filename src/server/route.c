@@ -164,8 +164,8 @@ static bool route_post(const Service *service, Verifier *verifier, Route *route)
     }
     Authorization claim = authorization_parse(request->authorization);
     if (verifier) {
-        TRY(signature_verify(&exchange->scope, verifier, request, &claim, clock_real(),
-                             &exchange->grant));
+        TRY(verifier_check(&exchange->scope, verifier, request, &claim, clock_real(),
+                           &exchange->grant));
     }
     exchange->target = request->target;
     exchange->host = request->host;

@@ -1,7 +1,7 @@
 /* route.h: what an HTTP request asks for, and who answers it. Knows nothing of sockets. */
 #pragma once
 #include "server/service.h"
-#include "server/signature.h"
+#include "server/verifier.h"
 
 #define ROUTE_MAX_HEADERS 8
 

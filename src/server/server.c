@@ -109,8 +109,7 @@ bool server_start(Scope *scope, Server *server, Database *database, Store *store
     service->store = store;
     service->metrics = metrics_create(service->options.threads);
     if (!service->metrics) {
-        scope_set_out_of_memory(scope, 0);
-        return false;
+        return out_of_memory(scope);
     }
     for (size_t i = 0; i < service->options.threads; i++) {
         TRY(worker_start(scope, service, i, server->credentials, &server->workers[i]));
@@ -166,8 +165,7 @@ static bool replace_credentials(Scope *scope, Server *server)
     server->credentials = credentials;
     for (size_t i = 0; i < server->worker_count; i++) {
         if (!worker_replace_credentials(server->workers[i], credentials)) {
-            scope_set_out_of_memory(scope, 0);
-            return false;
+            return out_of_memory(scope);
         }
     }
     return true;

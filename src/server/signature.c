@@ -1,93 +1,26 @@
 #include "server/signature.h"
 
-#include "base/hash.h"
-
 #include <nettle/base16.h>
-#include <nettle/hmac.h>
-#include <nettle/memops.h>
-#include <stdlib.h>
 
-#define HEX_DIGEST_SIZE BASE16_ENCODE_LENGTH((size_t)SHA256_DIGEST_SIZE)
-#define CACHED_KEYS 128
-#define LONGEST_CACHED_CREDENTIAL 256
 #define USUAL_TEXT_SIZE 1024
 
-/* Deriving a signing key costs more than all the rest, and a client keeps one for a day. */
-typedef struct {
-    const AccessKey *key;
-    size_t length;
-    char credential[LONGEST_CACHED_CREDENTIAL];
-    struct hmac_sha256_ctx hmac;
-} SigningKey;
-
-struct Verifier {
-    Credentials *credentials;
-    SigningKey cache[CACHED_KEYS];
-};
-
-Verifier *verifier_create(Credentials *credentials)
+static void hmac_digest_of(SigningKey *key, Slice text, uint8_t *digest)
 {
-    Verifier *verifier = calloc(1, sizeof *verifier);
-    if (verifier) {
-        verifier->credentials = credentials_retain(credentials);
-    }
-    return verifier;
+    hmac_sha256_update(key, text.length, (const uint8_t *)text.data);
+    hmac_sha256_digest(key, SHA256_DIGEST_SIZE, digest);
 }
 
-void verifier_replace_credentials(Verifier *verifier, Credentials *credentials)
-{
-    Credentials *old = verifier->credentials;
-    verifier->credentials = credentials_retain(credentials);
-    memset(verifier->cache, 0, sizeof verifier->cache);
-    credentials_release(old);
-}
-
-void verifier_destroy(Verifier *verifier)
-{
-    if (verifier) {
-        credentials_release(verifier->credentials);
-        free(verifier);
-    }
-}
-
-static void hmac_digest_of(struct hmac_sha256_ctx *hmac, Slice text, uint8_t *digest)
-{
-    hmac_sha256_update(hmac, text.length, (const uint8_t *)text.data);
-    hmac_sha256_digest(hmac, SHA256_DIGEST_SIZE, digest);
-}
-
-static bool derive(Scope *scope, Slice secret, const Authorization *claim,
-                   struct hmac_sha256_ctx *hmac)
+bool signing_key_derive(Scope *scope, Slice secret, const Authorization *claim, SigningKey *key)
 {
     Slice root;
     TRY(scope_format(scope, &root, "AWS4%.*s", SLICE_FORMAT(secret)));
-    hmac_sha256_set_key(hmac, root.length, (const uint8_t *)root.data);
+    hmac_sha256_set_key(key, root.length, (const uint8_t *)root.data);
     const Slice steps[] = {claim->date, claim->region, claim->service, claim->terminator};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         uint8_t digest[SHA256_DIGEST_SIZE];
-        hmac_digest_of(hmac, steps[i], digest);
-        hmac_sha256_set_key(hmac, sizeof digest, digest);
+        hmac_digest_of(key, steps[i], digest);
+        hmac_sha256_set_key(key, sizeof digest, digest);
     }
-    return true;
-}
-
-static bool find_signing_key(Scope *scope, Verifier *verifier, const Authorization *claim,
-                             SigningKey **result)
-{
-    Slice credential = claim->credential;
-    SigningKey *slot = *result = &verifier->cache[hash_bytes(credential) % CACHED_KEYS];
-    if (slot->key && slice_equals(credential, (Slice){slot->credential, slot->length})) {
-        return true;
-    }
-    const AccessKey *key = credentials_find(verifier->credentials, claim->key_id);
-    if (!key) {
-        return fail(scope, ERROR_UNRECOGNIZED_CLIENT,
-                    "The security token included in the request is invalid.");
-    }
-    TRY(derive(scope, key->secret, claim, &slot->hmac));
-    slot->key = key;
-    slot->length = credential.length <= sizeof slot->credential ? credential.length : 0;
-    memcpy(slot->credential, credential.data, slot->length);
     return true;
 }
 
@@ -104,7 +37,7 @@ static void append_digest_of(Buffer *out, Slice text)
     sha256_init(&hash);
     sha256_update(&hash, text.length, (const uint8_t *)text.data);
     sha256_digest(&hash, sizeof digest, digest);
-    char hex[HEX_DIGEST_SIZE];
+    char hex[SIGNATURE_LENGTH];
     base16_encode_update(hex, sizeof digest, digest);
     buffer_append(out, (Slice){hex, sizeof hex});
 }
@@ -150,7 +83,7 @@ static void append_header(Buffer *out, const HttpRequest *request, Slice name)
     append_line(out, separator == ':' ? SLICE(":") : SLICE(""));
 }
 
-static bool mismatch(Scope *scope)
+bool signature_mismatch(Scope *scope)
 {
     return fail(scope, ERROR_INVALID_SIGNATURE,
                 "The request signature we calculated does not match the signature you provided. "
@@ -170,7 +103,7 @@ static bool canonical_request(Scope *scope, const HttpRequest *request, Slice si
     size_t count = 0;
     for (Slice rest = signed_headers; rest.length;) {
         if (++count > HTTP_MAX_HEADERS) {
-            return mismatch(scope);
+            return signature_mismatch(scope);
         }
         append_header(&out, request, slice_take_until(&rest, ';'));
     }
@@ -193,13 +126,13 @@ static bool string_to_sign(Scope *scope, const HttpRequest *request, const Autho
     return buffer_finish(&out, text);
 }
 
-static bool sign(Scope *scope, struct hmac_sha256_ctx *hmac, const HttpRequest *request,
-                 const Authorization *claim, Slice stamp, char hex[HEX_DIGEST_SIZE])
+bool signature_compute(Scope *scope, SigningKey *key, const HttpRequest *request,
+                       const Authorization *claim, Slice stamp, char hex[SIGNATURE_LENGTH])
 {
     Slice text;
     uint8_t digest[SHA256_DIGEST_SIZE];
     TRY(string_to_sign(scope, request, claim, stamp, &text));
-    hmac_digest_of(hmac, text, digest);
+    hmac_digest_of(key, text, digest);
     base16_encode_update(hex, sizeof digest, digest);
     return true;
 }
@@ -207,43 +140,9 @@ static bool sign(Scope *scope, struct hmac_sha256_ctx *hmac, const HttpRequest *
 bool signature_make(Scope *scope, Slice secret, const HttpRequest *request,
                     const Authorization *claim, Slice *signature)
 {
-    struct hmac_sha256_ctx hmac;
-    char hex[HEX_DIGEST_SIZE];
-    return derive(scope, secret, claim, &hmac) &&
-           sign(scope, &hmac, request, claim, request->amz_date, hex) &&
+    SigningKey key;
+    char hex[SIGNATURE_LENGTH];
+    return signing_key_derive(scope, secret, claim, &key) &&
+           signature_compute(scope, &key, request, claim, request->amz_date, hex) &&
            scope_copy(scope, (Slice){hex, sizeof hex}, signature);
-}
-
-static bool copy_grant(Scope *scope, const Grant *original, const Grant **result)
-{
-    Grant *grant;
-    const char **patterns;
-    TRY(grant = NEW(scope, Grant, 1));
-    TRY(patterns = NEW(scope, const char *, original->table_pattern_count));
-    for (size_t i = 0; i < original->table_pattern_count; i++) {
-        Slice pattern;
-        TRY(scope_copy(scope, slice_of(original->table_patterns[i]), &pattern));
-        patterns[i] = pattern.data;
-    }
-    *grant = *original;
-    grant->table_patterns = patterns;
-    TRY(scope_copy(scope, original->key_id, &grant->key_id));
-    *result = grant;
-    return true;
-}
-
-bool signature_verify(Scope *scope, Verifier *verifier, const HttpRequest *request,
-                      const Authorization *claim, Time now, const Grant **grant)
-{
-    Slice stamp;
-    SigningKey *signing;
-    char expected[HEX_DIGEST_SIZE];
-    TRY(authorization_check(scope, claim, request, now, &stamp));
-    TRY(find_signing_key(scope, verifier, claim, &signing));
-    TRY(sign(scope, &signing->hmac, request, claim, stamp, expected));
-    if (claim->signature.length != sizeof expected ||
-        !memeql_sec(expected, claim->signature.data, sizeof expected)) {
-        return mismatch(scope);
-    }
-    return copy_grant(scope, &signing->key->grant, grant);
 }

@@ -1,20 +1,26 @@
-/* signature.h: verifying and making Signature Version 4. */
+/* signature.h: computing Signature Version 4. */
 #pragma once
 #include "server/authorization.h"
-#include "server/credentials.h"
 
-/* Credentials, and the signing keys lately derived from them. One thread uses it at a time. */
-typedef struct Verifier Verifier;
+#include <nettle/hmac.h>
 
-/* Takes a reference of its own. NULL if memory runs out. */
-Verifier *verifier_create(Credentials *credentials);
-void verifier_replace_credentials(Verifier *verifier, Credentials *credentials);
-void verifier_destroy(Verifier *verifier);
+/* In hexadecimal digits. */
+#define SIGNATURE_LENGTH ((size_t)2 * SHA256_DIGEST_SIZE)
 
-/* Fails as AWS does. The grant is a copy in `scope`, so it outlasts a change of credentials. */
-MUST_USE bool signature_verify(Scope *scope, Verifier *verifier, const HttpRequest *request,
-                               const Authorization *claim, Time now, const Grant **grant);
+/* Good for any request with the same credential. One thread uses it at a time. */
+typedef struct hmac_sha256_ctx SigningKey;
+
+MUST_USE bool signing_key_derive(Scope *scope, Slice secret, const Authorization *claim,
+                                 SigningKey *key);
+
+/* `stamp` is the time of signing. */
+MUST_USE bool signature_compute(Scope *scope, SigningKey *key, const HttpRequest *request,
+                                const Authorization *claim, Slice stamp,
+                                char hex[SIGNATURE_LENGTH]);
 
 /* For a client: the signature that completes `claim`, for a request with an X-Amz-Date. */
 MUST_USE bool signature_make(Scope *scope, Slice secret, const HttpRequest *request,
                              const Authorization *claim, Slice *signature);
+
+/* Records AWS's error for a wrong signature, and returns false. */
+bool signature_mismatch(Scope *scope);

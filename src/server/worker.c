@@ -3,6 +3,7 @@
 #include "server/worker.h"
 
 #include "base/log.h"
+#include "base/thread.h"
 #include "server/call.h"
 #include "server/system.h"
 #include "server/tls.h"
@@ -153,7 +154,7 @@ static bool set_up(Worker *worker, Service *service, size_t number, Credentials 
     TRY(calls_open(&worker->calls, &worker->mailbox, number, credentials));
     TRY(!service->tls_key.data || (connections->parked_handshakes = watch_open()) >= 0);
     TRY(connections->daemon = start_daemon(worker, service));
-    errno = pthread_create(&worker->thread, NULL, run, worker);
+    errno = thread_start(&worker->thread, run, worker);
     return errno == 0;
 }
 

@@ -1,9 +1,9 @@
 #include "store/workers.h"
 
+#include "base/thread.h"
 #include "store/engine.h"
 
 #include <semaphore.h>
-#include <signal.h>
 
 struct Sleeper {
     sem_t woken;
@@ -74,27 +74,14 @@ static void *serve(void *context)
     return NULL;
 }
 
-/* With signals blocked: they are for the program to handle. */
-static void start_thread(Workers *workers)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigdelset(&all, SIGSEGV);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&workers->threads[workers->thread_count], NULL, serve, workers) == 0) {
-        workers->thread_count++;
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 static bool enqueue(Workers *workers, StoreTask *task)
 {
     if (workers->stopping) {
         return fail(task->scope, ERROR_UNAVAILABLE, "The server is shutting down");
     }
-    if (!workers->sleepers && workers->thread_count < workers->options.max_threads) {
-        start_thread(workers);
+    if (!workers->sleepers && workers->thread_count < workers->options.max_threads &&
+        thread_start(&workers->threads[workers->thread_count], serve, workers) == 0) {
+        workers->thread_count++;
     }
     if (workers->queued >= STORE_MAX_QUEUED_TASKS || workers->thread_count == 0) {
         return fail(task->scope, ERROR_UNAVAILABLE, "Too many requests are waiting for the store");

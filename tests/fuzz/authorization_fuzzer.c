@@ -2,7 +2,7 @@
  * No seed is signed with the secret, so every input must be refused, in valid UTF-8. */
 #include "fuzz.h"
 
-#include "server/signature.h"
+#include "server/verifier.h"
 
 #define START_OF_2027 (1798761600 * SECOND)
 
@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     Scope scope = {0};
     const Grant *grant;
-    assert(!signature_verify(&scope, verifier, &request, &claim, START_OF_2027, &grant));
+    assert(!verifier_check(&scope, verifier, &request, &claim, START_OF_2027, &grant));
     assert(is_utf8(scope.error.message));
     scope_free(&scope);
     return 0;

@@ -1,10 +1,9 @@
 #include "db/core/job_runner.h"
 
+#include "base/thread.h"
 #include "db/core/jobs.h"
 
-#include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
@@ -72,9 +71,6 @@ static void wait_for_work(JobRunner *runner)
 static void *run(void *context)
 {
     JobRunner *runner = context;
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
     while (!runner->stopping) {
         runner->step_began = clock_monotonic();
         runner->next_poll = runner->step_began + POLL_INTERVAL;
@@ -94,7 +90,7 @@ bool job_runner_start(Scope *scope, Database *database, JobRunner **runner)
     started->database = database;
     sem_init(&started->wakes, 0, 0);
     *runner = started;
-    int error = pthread_create(&started->thread, NULL, run, started);
+    int error = thread_start(&started->thread, run, started);
     if (error) {
         *runner = NULL;
         free(started);

@@ -1,0 +1,217 @@
+/* A mistake in this file must never widen what a key may do. So whatever is not understood is
+ * refused: an unknown or repeated setting, an empty value, a line too long to read whole. */
+#include "server/credentials_file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+
+#define MAX_KEY_ID 128
+
+typedef struct {
+    Slice name;
+    int line;
+    unsigned seen; /* A bit for each row of `settings`. */
+    AccessKey key;
+    Buffer patterns;
+} Profile;
+
+typedef struct {
+    Scope *scope;
+    FILE *file;
+    int line;
+    int failed_line;
+    bool at_heading; /* A [heading] has passed since the last setting. */
+    Profile profile;
+    Buffer *keys;
+} Parser;
+
+static bool is_made_of(Slice text, const char *punctuation)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (!isalnum((unsigned char)text.data[i]) && !strchr(punctuation, text.data[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool set_key_id(Scope *scope, Profile *profile, Slice value)
+{
+    profile->key.grant.key_id = value;
+    return (value.length <= MAX_KEY_ID && is_made_of(value, "_.@+-")) ||
+           invalid(scope, "aws_access_key_id takes up to %d letters, digits and _.@+-, unquoted",
+                   MAX_KEY_ID);
+}
+
+static bool set_secret(Scope *scope, Profile *profile, Slice value)
+{
+    profile->key.secret = value;
+    return is_made_of(value, "!#$%&()*+,-./:;<=>?@[\\]^_`{|}~") ||
+           invalid(scope, "aws_secret_access_key takes ASCII without spaces or quotes");
+}
+
+static bool set_access(Scope *scope, Profile *profile, Slice value)
+{
+    static const char *const names[] = {
+        [ACCESS_READ] = "read", [ACCESS_WRITE] = "write", [ACCESS_ADMIN] = "admin"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (slice_equals_any_case(value, slice_of(names[i]))) {
+            profile->key.grant.access = (Access)i;
+            return true;
+        }
+    }
+    return invalid(scope, "access must be read, write or admin");
+}
+
+/* Lines are short, so this one setting may be repeated, and adds up. */
+static bool set_tables(Scope *scope, Profile *profile, Slice value)
+{
+    while (value.length) {
+        Slice pattern;
+        TRY(scope_copy(scope, slice_trim(slice_take_until(&value, ',')), &pattern));
+        if (!pattern.length || !is_made_of(pattern, "_.-*?[]!")) {
+            return invalid(scope, "tables takes names or patterns with commas between, such as "
+                                  "orders, logs-*");
+        }
+        BUFFER_PUSH(&profile->patterns, pattern.data);
+    }
+    return !profile->patterns.failed;
+}
+
+static const struct {
+    const char *name;
+    bool (*set)(Scope *scope, Profile *profile, Slice value);
+} settings[] = {
+    {"aws_access_key_id", set_key_id},
+    {"aws_secret_access_key", set_secret},
+    {"access", set_access},
+    {"tables", set_tables},
+    /* For clients, which may share the file. */
+    {"region", NULL},
+    {"output", NULL},
+    {"endpoint_url", NULL},
+};
+
+static bool apply_setting(Scope *scope, Profile *profile, Slice name, Slice value)
+{
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        if (!slice_equals_any_case(name, slice_of(settings[i].name))) {
+            continue;
+        }
+        if (profile->seen & 1U << i && settings[i].set != set_tables) {
+            return invalid(scope, "%s is set twice in one profile", settings[i].name);
+        }
+        if (!value.length) {
+            return invalid(scope, "%s has no value", settings[i].name);
+        }
+        if (strstr(value.data, " #")) {
+            return invalid(scope, "a comment needs a line of its own");
+        }
+        profile->seen |= 1U << i;
+        return !settings[i].set ||
+               (scope_copy(scope, value, &value) && settings[i].set(scope, profile, value));
+    }
+    return invalid(scope, "unknown setting. A profile takes aws_access_key_id, "
+                          "aws_secret_access_key, access and tables");
+}
+
+static bool finish_profile(Parser *parser)
+{
+    Profile *profile = &parser->profile;
+    AccessKey *key = &profile->key;
+    if (!profile->name.data) {
+        return true;
+    }
+    if (!key->grant.key_id.data || !key->secret.data) {
+        parser->failed_line = profile->line;
+        return invalid(parser->scope, "the profile [%s] lacks %s", profile->name.data,
+                       key->secret.data ? "aws_access_key_id" : "aws_secret_access_key");
+    }
+    key->grant.table_patterns = BUFFER_ELEMENTS(&profile->patterns, const char *);
+    key->grant.table_pattern_count = BUFFER_COUNT(&profile->patterns, const char *);
+    BUFFER_PUSH(parser->keys, *key);
+    return !parser->keys->failed;
+}
+
+static bool take_setting(Parser *parser, Slice section, Slice name, Slice value)
+{
+    if (!section.length) {
+        return invalid(parser->scope, "a setting must follow a [profile] heading");
+    }
+    if (parser->at_heading || !parser->profile.name.data) {
+        TRY(finish_profile(parser));
+        parser->at_heading = false;
+        parser->profile = (Profile){.line = parser->line,
+                                    .key.grant.access = ACCESS_ADMIN,
+                                    .patterns = buffer_in(parser->scope)};
+        TRY(scope_copy(parser->scope, section, &parser->profile.name));
+    }
+    return apply_setting(parser->scope, &parser->profile, name, value);
+}
+
+static int on_setting(void *context, const char *section, const char *name, const char *value)
+{
+    Parser *parser = context;
+    bool taken = take_setting(parser, slice_of(section), slice_of(name), slice_of(value));
+    if (!taken && !parser->failed_line) {
+        parser->failed_line = parser->line;
+    }
+    return taken;
+}
+
+/* inih would split a long line in two, join an indented line to the one before, and merge
+ * profiles whose names begin alike. It gets whole, unindented lines, and we note the headings. */
+static char *read_line(char *line, int size, void *context)
+{
+    Parser *parser = context;
+    if (parser->failed_line || !fgets(line, size, parser->file)) {
+        return NULL;
+    }
+    parser->line++;
+    if (!strchr(line, '\n') && !feof(parser->file)) {
+        parser->failed_line = parser->line;
+        scope_set_error(parser->scope, ERROR_VALIDATION,
+                        "a line must be UTF-8 text of at most %d bytes, ending in LF or CRLF",
+                        size - 3);
+        return NULL;
+    }
+    const char *start = line + strspn(line, " \t");
+    memmove(line, start, strlen(start) + 1);
+    parser->at_heading |= line[0] == '[';
+    return line;
+}
+
+static bool cannot_read(Scope *scope, const char *path)
+{
+    return invalid(scope, "cannot read the credentials file %s: %s", path, strerror(errno));
+}
+
+static bool parse(Scope *scope, const char *path, FILE *file, Buffer *keys)
+{
+    Parser parser = {.scope = scope, .file = file, .keys = keys};
+    int bad_line = ini_parse_stream(read_line, &parser, on_setting, &parser);
+    if (ferror(file)) {
+        return cannot_read(scope, path);
+    }
+    if (bad_line && bad_line != (parser.failed_line ? parser.line : 0)) {
+        return invalid(scope, "%s, line %d: expected [profile] or name = value", path, bad_line);
+    }
+    if (parser.failed_line || !finish_profile(&parser)) {
+        return invalid(scope, "%s, line %d: %.*s", path, parser.failed_line,
+                       SLICE_FORMAT(scope->error.message));
+    }
+    return true;
+}
+
+bool credentials_file_read(const char *path, Buffer *keys)
+{
+    FILE *file = fopen(path, "r");
+    if (!file) {
+        return cannot_read(keys->scope, path);
+    }
+    bool is_read = parse(keys->scope, path, file, keys);
+    fclose(file);
+    return is_read;
+}
