@@ -188,7 +188,7 @@ def test_an_index_serves_what_it_projects(table):
         ("DELETE FROM @ WHERE pk = 'a' AND sk = 1 AND sk = 2", "Multiple conditions on same key"),
         ("DELETE FROM @ WHERE pk = 'a' AND sk = '1'", "table's schema: Key sk"),
         ("DELETE FROM @.wide WHERE pk = 'a' AND sk = 1", "not supported on an index"),
-        ("UPDATE @ SET sk = 9 WHERE pk = 'a' AND sk = 1", "Cannot update attribute sk"),
+        ("UPDATE @ SET x = 'a', sk = 9 WHERE pk = 'a' AND sk = 1", "Cannot update attribute sk"),
         ("INSERT INTO @ VALUE {'pk': 'z'}", "should be present in the item: Key sk"),
         ("EXISTS(SELECT * FROM @ WHERE pk = 'a' AND sk = 1 AND x = 1)", "can only be used in"),
     ],

@@ -68,23 +68,22 @@ static bool check_clashes(Scope *scope, const Path *written, const Placed *sorte
     return worst == CLASH_NONE || refuse_clash(scope, worst, written[one], written[two]);
 }
 
-/* The first `depth` steps of all of `sorted`, which do not clash, lead to `whole`. */
-static bool branch_out(Scope *scope, const Placed *sorted, size_t count, size_t depth,
+/* The first `depth` steps of the sorted paths from `start` up to `end` all lead to `whole`. */
+static bool branch_out(Scope *scope, const Path *paths, size_t start, size_t end, size_t depth,
                        ItemPart *whole)
 {
     ItemPart *parts;
-    TRY(whole->parts = parts = scope_take(scope, count * sizeof *parts));
-    for (size_t start = 0, end = 1; start < count; start = end++) {
-        Path first = sorted[start].path;
+    TRY(whole->parts = parts = scope_take(scope, (end - start) * sizeof *parts));
+    for (size_t first = start, next = start + 1; first < end; first = next++) {
         ItemPart *part = &parts[whole->count++];
-        *part = (ItemPart){first.steps[depth], .position = sorted[start].position};
-        if (first.count == depth + 1) {
-            continue;
+        *part = (ItemPart){paths[first].steps[depth], .position = first};
+        if (paths[first].count == depth + 1) {
+            continue; /* No other shares this step, or they would overlap. */
         }
-        while (end < count && path_step_compare(part->step, sorted[end].path.steps[depth]) == 0) {
-            end++;
+        while (next < end && path_step_compare(part->step, paths[next].steps[depth]) == 0) {
+            next++;
         }
-        TRY(branch_out(scope, sorted + start, end - start, depth + 1, part));
+        TRY(branch_out(scope, paths, first, next, depth + 1, part));
     }
     return true;
 }
@@ -101,12 +100,17 @@ bool projection_make_flat(Scope *scope, Path *paths, const Slice *names, size_t 
     }
     qsort(sorted, count, sizeof *sorted, compare_placed);
     TRY(check_clashes(scope, paths, sorted, count));
+    Slice *flat_names = NULL;
+    TRY(!names || (flat_names = NEW(scope, Slice, count)));
     for (size_t i = 0; i < count; i++) {
         paths[i] = sorted[i].path;
+        if (names) {
+            flat_names[i] = names[sorted[i].position];
+        }
     }
-    *made = (Projection){paths, count, .flat_names = names};
+    *made = (Projection){paths, count, .flat_names = flat_names};
     *projection = made;
-    return branch_out(scope, sorted, count, 0, &made->root);
+    return branch_out(scope, paths, 0, count, 0, &made->root);
 }
 
 bool projection_make(Scope *scope, Path *paths, size_t count, const Projection **projection)

@@ -8,22 +8,22 @@ struct ItemPart {
     PathStep step;         /* That leads here. */
     const ItemPart *parts; /* Sorted by step: all names or all indexes. */
     size_t count;          /* 0 where a path ends. */
-    size_t position;       /* Of the path that ends here, as the paths were given. */
+    size_t position;       /* In the projection, of the path that ends here. */
 };
 
 typedef struct {
     const Path *paths; /* Sorted. */
     size_t count;
     ItemPart root;
-    const Slice *flat_names; /* NULL unless it is flat. */
+    const Slice *flat_names; /* One for each path, or NULL unless it is flat. */
 } Projection;
 
 /* Sorts `paths` in place. Refuses paths that overlap or conflict. */
 MUST_USE bool projection_make(Scope *scope, Path *paths, size_t count,
                               const Projection **projection);
 
-/* The same for a SELECT: projection_write puts each value at the top of the item, under the name
- * that `names` has at its path's position. */
+/* The same for a SELECT: projection_write puts the value of each path at the top of the item,
+ * under its name in `names`. */
 MUST_USE bool projection_make_flat(Scope *scope, Path *paths, const Slice *names, size_t count,
                                    const Projection **projection);
 

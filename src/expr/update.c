@@ -2,7 +2,14 @@
 
 #include "value/number.h"
 
-bool update_make(Scope *scope, const Action *actions, size_t count, bool from_attribute_updates,
+#include <stdlib.h>
+
+static int compare_actions(const void *a, const void *b)
+{
+    return path_compare(((const Action *)a)->path, ((const Action *)b)->path);
+}
+
+bool update_make(Scope *scope, Action *actions, size_t count, bool from_attribute_updates,
                  const Update **update)
 {
     Update *made;
@@ -12,6 +19,7 @@ bool update_make(Scope *scope, const Action *actions, size_t count, bool from_at
     for (size_t i = 0; i < count; i++) {
         paths[i] = actions[i].path;
     }
+    qsort(actions, count, sizeof *actions, compare_actions);
     *made = (Update){actions, count, .from_attribute_updates = from_attribute_updates};
     *update = made;
     return projection_make(scope, paths, count, &made->targets);

@@ -16,7 +16,7 @@ typedef struct {
 } Action;
 
 typedef struct {
-    const Action *actions;
+    const Action *actions; /* Sorted by path, the order in which AWS finds their faults. */
     size_t count;
     const Projection *targets; /* The actions' paths: what UPDATED_OLD and UPDATED_NEW return. */
 
@@ -24,9 +24,9 @@ typedef struct {
     bool from_attribute_updates;
 } Update;
 
-/* Borrows `actions`. Refuses targets that overlap or conflict. */
-MUST_USE bool update_make(Scope *scope, const Action *actions, size_t count,
-                          bool from_attribute_updates, const Update **update);
+/* Sorts `actions` in place. Refuses targets that overlap or conflict. */
+MUST_USE bool update_make(Scope *scope, Action *actions, size_t count, bool from_attribute_updates,
+                          const Update **update);
 
 /* Every operand sees `old`, which for a new item holds just its key. Checks nesting, and stops
  * early on a value past the item size limit; the caller checks the finished item's size. */
