@@ -23,6 +23,12 @@ LAYERS = [
     "db/check",
     "db",
     "api",
+    "api/tables",
+    "api/streams",
+    "api/backups",
+    "api/controls",
+    "api/items",
+    "api/partiql",
     "server",
     "cli",
 ]

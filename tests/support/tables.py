@@ -94,7 +94,16 @@ class Tables:
                 table = self._wire.call("DescribeTable", TableName=name)["Table"]
                 if table.get("DeletionProtectionEnabled"):
                     self._wire.call("UpdateTable", TableName=name, DeletionProtectionEnabled=False)
-                self._wire.call("DeleteTable", TableName=name)
+                wait_until(lambda name=name: self._try_to_delete(name), f"{name} to be deleted")
             except ApiError as error:
                 if error.type != "ResourceNotFoundException":
                     raise
+
+    def _try_to_delete(self, name):
+        """False while the table or one of its indexes is being filled."""
+        try:
+            return self._wire.call("DeleteTable", TableName=name)
+        except ApiError as error:
+            if error.type != "ResourceInUseException":
+                raise
+            return False
