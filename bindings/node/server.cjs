@@ -4,6 +4,7 @@
 const { spawn } = require("node:child_process");
 const { once } = require("node:events");
 const { join } = require("node:path");
+const { createInterface } = require("node:readline");
 const { Workspace } = require("./workspace.cjs");
 
 const READY = /^stator listening on (\S+)/;
@@ -53,10 +54,10 @@ function startServer(flags = []) {
   return new Promise((resolve, reject) => {
     child.once("error", reject);
     child.once("exit", () => reject(new Error("stator did not start. Its reason is on standard error.")));
-    child.stdout.once("data", (line) => {
-      const endpoint = READY.exec(String(line))?.[1];
+    // With --load, a line for each table comes first.
+    createInterface(child.stdout).on("line", (line) => {
+      const endpoint = READY.exec(line)?.[1];
       if (!endpoint) {
-        child.kill();
         return;
       }
       // A server that is never closed must not keep the test run alive.

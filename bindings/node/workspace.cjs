@@ -78,6 +78,7 @@ class Workspace {
       AWS_SHARED_CREDENTIALS_FILE: devNull,
       AWS_EC2_METADATA_DISABLED: "true",
       AWS_PROFILE: undefined,
+      AWS_DEFAULT_PROFILE: undefined,
       AWS_SESSION_TOKEN: undefined,
     };
   }

@@ -33,8 +33,9 @@ class Server:
             },
             text=True,
         )
-        line = self._process.stdout.readline() if self._process.stdout else ""
-        if not line.startswith(READY):
+        # With --load, a line for each table comes first.
+        line = next((line for line in self._process.stdout or () if line.startswith(READY)), None)
+        if not line:
             self.close()
             raise RuntimeError("stator did not start. Its reason is on standard error.")
         self.endpoint = line.removeprefix(READY).split()[0]
