@@ -16,6 +16,19 @@ VENV := build/venv
 PYTHON := $(VENV)/bin/python
 PYTEST := $(PYTHON) -m pytest
 
+# A recipe that installs what its first prerequisite lists.
+define pip_install
+$(PYTHON) -m pip install --quiet --requirement $<
+@touch $@
+endef
+
+# $(call conda_install,FOLDER,PACKAGES[,ADVICE])
+define conda_install
+@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches $(2).$(3)" >&2; exit 1; }
+micromamba create --quiet --yes --prefix $(1) --channel conda-forge $(2)
+@touch $@
+endef
+
 # Ninja and pytest run in parallel by themselves, and package managers must take turns.
 .NOTPARALLEL:
 .PHONY: all run clean build-packages venv node-modules
@@ -43,8 +56,7 @@ venv: $(VENV)/installed
 $(VENV)/installed: tests/requirements.txt
 	@scripts/need ca-certificates python3 python3-venv
 	python3 -m venv $(VENV)
-	$(PYTHON) -m pip install --quiet --requirement $<
-	@touch $@
+	$(pip_install)
 
 node-modules: node_modules/.package-lock.json
 

@@ -1,18 +1,16 @@
 # `make bench BENCH="ycsb --rounds 1"` passes rows and flags on: see `python3 -m bench --help`.
 BENCH ?= core
+FIXTURE_VENV := build/bench/fixture
 
-.PHONY: bench bench-tools
+.PHONY: bench bench-tools bench-fixture
+
 bench: bench-tools
 	python3 -m bench run $(BENCH)
 	python3 -m bench publish
 
 bench-tools: all
-	scripts/need wrk openssl python3 python3-venv
+	@scripts/need wrk openssl python3 python3-venv
 	cmake --build build --target bench_no_work bench_pace
-
-FIXTURE_VENV := build/bench/fixture
-
-.PHONY: bench-fixture
 
 bench-fixture: all
 	python3 -m venv $(FIXTURE_VENV)

@@ -7,23 +7,16 @@ SYSTEM_GO := $(shell go version 2>/dev/null | grep -qE 'go1\.(2[1-9]|[3-9][0-9])
 GO := $(or $(SYSTEM_GO),$(CLIENTS)/go/bin/go)
 CAN_GET_GO := $(or $(SYSTEM_GO),$(shell command -v micromamba))
 
-# $(call conda_install,FOLDER,PACKAGES)
-define conda_install
-@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches: $(2)" >&2; exit 1; }
-micromamba create --quiet --yes --prefix $(CLIENTS)/$(1) --channel conda-forge $(2)
-@touch $@
-endef
-
 .PHONY: test-clients
 
 test-clients: all venv node-modules $(addprefix $(CLIENTS)/,go-client java/classpath tofu/bin/tofu)
 	$(PYTEST) --quiet --numprocesses 2 --dist worksteal tests/clients
 
 $(CLIENTS)/go/bin/go:
-	$(call conda_install,go,go-nocgo=1.26)
+	$(call conda_install,$(CLIENTS)/go,go-nocgo=1.26)
 
 $(CLIENTS)/tofu/bin/tofu:
-	$(call conda_install,tofu,opentofu=1.11.5 terraform-provider-aws=6.46.0)
+	$(call conda_install,$(CLIENTS)/tofu,opentofu=1.11.5 terraform-provider-aws=6.46.0)
 
 $(CLIENTS)/go-client: $(wildcard tests/clients/go/*) | $(GO)
 	cd tests/clients/go && CGO_ENABLED=0 $(GO) build -buildvcs=false -o $@

@@ -27,7 +27,4 @@ cluster-tools: build-packages venv $(MONGODB_BIN)/mongos
 	cmake --build build
 
 $(CURDIR)/build/mongodb/bin/mongos:
-	@command -v micromamba >/dev/null || { \
-		echo "Install micromamba, or set MONGODB_BIN to a directory with mongod and mongos." >&2; \
-		exit 1; }
-	micromamba create --yes --quiet --prefix $(CURDIR)/build/mongodb --channel conda-forge 'mongodb=8'
+	$(call conda_install,$(CURDIR)/build/mongodb,mongodb=8, Or set MONGODB_BIN to a directory with mongod and mongos.)

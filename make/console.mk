@@ -3,8 +3,7 @@
 .PHONY: test-console
 
 $(VENV)/installed-console: tests/console/requirements.txt $(VENV)/installed
-	$(PYTHON) -m pip install --quiet --requirement $<
-	@touch $@
+	$(pip_install)
 
 test-console: all $(VENV)/installed-console
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || scripts/need chromium

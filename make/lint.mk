@@ -1,6 +1,6 @@
-# Another file adds a step with `lint: its-target`. To check only some files:
+# To check only some files:
 #
-#   make lint-c FILES="src/expr/parse.c src/expr/parse.h"
+#   make lint-c FILES="src/cli/load.c src/cli/load.h"
 
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard))
 C_FILES = $(filter %.c %.h %.cpp,$(FILES))
@@ -14,8 +14,7 @@ NODE_TOOLS := node_modules/.bin
 lint: lint-python lint-javascript lint-shell lint-c
 
 $(VENV)/installed-lint: tests/requirements-lint.txt $(VENV)/installed
-	$(PYTHON) -m pip install --quiet --requirement $<
-	@touch $@
+	$(pip_install)
 
 # clang-tidy reads CMake's compile commands, which must cover the optional parts too.
 lint-c: build-packages

@@ -1,4 +1,4 @@
-# Another file adds a step with `test: its-target`, or a package with `TEST_PACKAGES += name`.
+# Another file adds a step with `test: its-target`.
 
 SANITIZED := build/sanitize
 CTEST := ctest --output-on-failure --no-tests=error --parallel 2 --timeout 600
@@ -10,7 +10,7 @@ test: test-unit test-behaviour test-sanitized
 
 # Newer distributions have dropped boto 2. Its tests then say that they were skipped.
 test-tools: venv node-modules
-	@scripts/need $(TEST_PACKAGES)
+	@scripts/need openssl
 	-@scripts/need python3-boto
 
 test-unit: all

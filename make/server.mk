@@ -1,2 +1,0 @@
-# The TLS tests make their own certificate.
-TEST_PACKAGES += openssl
