@@ -58,9 +58,9 @@ function quantile(counts, share) {
   const rank = requests(counts) * share;
   let [low, below] = [0, 0];
   for (const [high, count] of rank ? counts.within : []) {
-    if (count >= rank && high < Infinity)
-      return low + ((high - low) * (rank - below)) / (count - below);
-    if (count >= rank) return low;
+    if (count >= rank) {
+      return high === Infinity ? low : low + ((high - low) * (rank - below)) / (count - below);
+    }
     [low, below] = [high, count];
   }
   return NaN;

@@ -29,9 +29,10 @@ export function partiqlView(page, tables) {
     page.remember({ statement: Statement });
     results.show({
       read: async (NextToken) => {
-        const request = { Statement, NextToken, Limit: reads ? PAGE_SIZE : undefined };
         const reply = await page.call("ExecuteStatement", {
-          ...request,
+          Statement,
+          NextToken,
+          Limit: reads ? PAGE_SIZE : undefined,
           ReturnConsumedCapacity: "TOTAL",
         });
         return { ...reply, next: reply.NextToken };

@@ -25,10 +25,10 @@ export const attributeNames = (first, items) => [
  * @returns {string}
  */
 function fingerprint({ M, L, ...other }) {
-  if (M)
-    return `{${Object.keys(M)
-      .sort()
-      .map((name) => JSON.stringify(name) + fingerprint(M[name]))}}`;
+  if (M) {
+    const names = Object.keys(M).sort();
+    return `{${names.map((name) => JSON.stringify(name) + fingerprint(M[name]))}}`;
+  }
   if (L) return `[${L.map(fingerprint)}]`;
   return JSON.stringify(other, (_, part) => (Array.isArray(part) ? part.toSorted() : part));
 }
@@ -45,10 +45,10 @@ function literal({ S, N, B, BOOL, SS, NS, BS, L, M }) {
   const members = SS?.map((S) => ({ S })) ?? NS?.map((N) => ({ N })) ?? BS?.map((B) => ({ B }));
   if (members) return `<<${members.map(literal).join(", ")}>>`;
   if (L) return `[${L.map(literal).join(", ")}]`;
-  if (M)
-    return `{${Object.keys(M)
-      .map((name) => `${name}: ${literal(M[name])}`)
-      .join(", ")}}`;
+  if (M) {
+    const pairs = Object.keys(M).map((name) => `${name}: ${literal(M[name])}`);
+    return `{${pairs.join(", ")}}`;
+  }
   if (B !== undefined) return `base64(${B})`;
   return N ?? JSON.stringify(S ?? BOOL ?? null);
 }
