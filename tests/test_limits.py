@@ -10,6 +10,7 @@ from support.values import item, padded, placeholders, value
 KB = 1024
 MAX_ITEM = 400 * KB
 KEY = item(pk="a", sk="b")
+ABSENT = {"ComparisonOperator": "NULL"}
 
 
 def nested(wrappers):
@@ -23,6 +24,10 @@ def put(attributes):
 def grow(size):
     fill = padded(size, pk="a", sk="b")["fill"]["S"]
     return "UpdateItem", {"Key": KEY, "UpdateExpression": "SET fill = :v", **placeholders(v=fill)}
+
+
+def names(count):
+    return [f"a{number}" for number in range(count)]
 
 
 def keys(count):
@@ -45,6 +50,8 @@ def keys(count):
         (lambda n: put({"a": {"N": f"-1e-{n}"}}), 130, "Number underflow"),
         (lambda n: ("Scan", {"ProjectionExpression": "a".ljust(n)}), 4096, "Expression size"),
         (lambda n: ("Scan", {"Segment": 0, "TotalSegments": n}), 10**6, "equal to 1000000"),
+        (lambda n: ("Scan", {"AttributesToGet": names(n)}), 2048, "at most 2048 names"),
+        (lambda n: ("Scan", {"ScanFilter": dict.fromkeys(names(n), ABSENT)}), 1000, "at most 1000"),
     ],
 )
 def test_the_limit_passes_and_one_more_does_not(wire, tables, build, limit, message):

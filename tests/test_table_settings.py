@@ -240,6 +240,33 @@ def test_indexes_come_and_go_one_at_a_time_up_to_20(wire, tables):
         wire.call("UpdateTable", index_updates(Delete={"IndexName": "absent"}), TableName=table)
 
 
+@pytest.mark.parametrize(
+    ("source", "overrides", "message"),
+    [
+        ({}, {}, "unless BillingMode is PROVISIONED"),
+        (
+            provisioned(1),
+            {"BillingModeOverride": "PAY_PER_REQUEST"},
+            "if BillingMode is overridden",
+        ),
+    ],
+)
+def test_a_table_restored_on_demand_takes_no_throughput(wire, tables, source, overrides, message):
+    table = tables.create(**source)
+    recovery = {"PointInTimeRecoveryEnabled": True}
+    wire.call("UpdateContinuousBackups", TableName=table, PointInTimeRecoverySpecification=recovery)
+    opening = "Invalid Request: Cannot override ProvisionedThroughput "
+    with expect_error("ValidationException", opening + message):
+        wire.call(
+            "RestoreTableToPointInTime",
+            overrides,
+            SourceTableName=table,
+            TargetTableName=tables.name(),
+            UseLatestRestorableTime=True,
+            ProvisionedThroughputOverride=provisioned(2)["ProvisionedThroughput"],
+        )
+
+
 def test_deletion_protection_is_enforced(wire, tables):
     table = tables.create(DeletionProtectionEnabled=True)
     with expect_error("ValidationException", "protected against deletion"):

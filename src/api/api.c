@@ -35,9 +35,11 @@ static bool decode(Call *call, Json *body)
     ErrorType type = call->scope->error.type;
     TRY(type == ERROR_VALIDATION || type == ERROR_SERIALIZATION);
     TRY(shape_examine(call->scope, operation->input, body, &call->wording));
-    return !operation->decode || operation->decode(call) ||
-           (operation->counts_its_fault && call->wording == WORDING_CURRENT &&
-            invalid_within(call->scope, ONE_FAULT));
+    if (!operation->decode || operation->decode(call)) {
+        return true;
+    }
+    bool counted = operation->counts_its_fault && call->wording == WORDING_CURRENT;
+    return counted && invalid_within(call->scope, ONE_FAULT);
 }
 
 static bool prepare(Call *call)

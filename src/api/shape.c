@@ -137,29 +137,34 @@ static void relink(Json *parent, Json *const *children, size_t count)
     *link = NULL;
 }
 
-/* Ties fall to the slot, and so to the order in the request. */
-static int compare_slots(const void *first, const void *second)
+typedef struct {
+    Slice name;
+    size_t position;
+} Entry;
+
+static int compare_entries(const void *first, const void *second)
 {
-    Json **const a = *(Json * *const *)first;
-    Json **const b = *(Json * *const *)second;
-    int order = slice_compare((*a)->name, (*b)->name);
-    return order ? order : (a > b) - (a < b);
+    const Entry *a = first;
+    const Entry *b = second;
+    int order = slice_compare(a->name, b->name);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
+/* Of entries with one name, the last stays. */
 static bool tidy_map(Scope *scope, Json *map)
 {
     size_t count = 0;
     Json **children;
-    Json ***slots;
-    TRY((children = NEW(scope, Json *, map->count)) && (slots = NEW(scope, Json **, map->count)));
+    Entry *entries;
+    TRY((children = NEW(scope, Json *, map->count)) && (entries = NEW(scope, Entry, map->count)));
     for (Json *child = map->first; child; child = child->next, count++) {
         children[count] = child;
-        slots[count] = &children[count];
+        entries[count] = (Entry){child->name, count};
     }
-    qsort(slots, count, sizeof *slots, compare_slots);
+    qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t i = 1; i < count; i++) {
-        if (slice_equals((*slots[i - 1])->name, (*slots[i])->name)) {
-            *slots[i - 1] = NULL;
+        if (slice_equals(entries[i - 1].name, entries[i].name)) {
+            children[entries[i - 1].position] = NULL;
         }
     }
     relink(map, children, count);

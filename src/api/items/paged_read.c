@@ -62,8 +62,8 @@ static bool decode_start(Call *call, Value *start)
         return true;
     }
     const char *fault = call->scope->error.message.data;
-    return fault && !strcasestr(fault, "num") && !strstr(fault, "duplicates") &&
-           invalid_within(call->scope, BAD_START ": ");
+    bool found_early = !fault || strcasestr(fault, "num") || strstr(fault, "duplicates");
+    return !found_early && invalid_within(call->scope, BAD_START ": ");
 }
 
 bool paged_read_decode(Call *call, const char *takers, PagedRead *request)

@@ -78,6 +78,12 @@ bool encode_key(Call *call, const Table *table, const Value *key, Slice *bytes)
     return bind_key(call, table, key, &named) && key_of_request(call->scope, table, &named, bytes);
 }
 
+bool wants_item_on_failure(const Json *parent)
+{
+    return slice_equals(member_text(parent, "ReturnValuesOnConditionCheckFailure"),
+                        SLICE("ALL_OLD"));
+}
+
 Consistency read_consistency(const Json *parent)
 {
     return json_boolean(json_member(parent, "ConsistentRead"), false) ? READ_CONSISTENT

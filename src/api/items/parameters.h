@@ -24,6 +24,9 @@ MUST_USE bool bind_key(Call *call, const Table *table, const Value *key, Value *
 /* Binds a key and finds the bytes that it is stored by. */
 MUST_USE bool encode_key(Call *call, const Table *table, const Value *key, Slice *bytes);
 
+/* From `parent`'s ReturnValuesOnConditionCheckFailure. */
+bool wants_item_on_failure(const Json *parent);
+
 /* From `parent`'s ConsistentRead. */
 Consistency read_consistency(const Json *parent);
 

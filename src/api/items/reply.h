@@ -44,11 +44,11 @@ typedef struct {
     const Record *item; /* To return with a failed condition. May be NULL. */
 } Reason;
 
+/* Also serves for the error of one statement in a batch. */
+void reply_reason(Buffer *out, const char *name, Reason reason);
+
 /* Fails with TransactionCanceledException. */
 MUST_USE bool reply_cancelled(Call *call, const Reason *reasons, size_t count);
 
 /* After get_transaction has failed: cancels, if one of the gets is the reason. Returns false. */
 MUST_USE bool reply_gets_cancelled(Call *call, const Get *gets, size_t count);
-
-/* The code that a transaction's reason or a batch statement's error gives for an error. */
-const char *reason_code(ErrorType type);

@@ -1,7 +1,7 @@
 /* reply_cancelled.c: why a transaction was cancelled. */
 #include "api/items/reply.h"
 
-const char *reason_code(ErrorType type)
+static const char *reason_code(ErrorType type)
 {
     switch (type) {
     case ERROR_NONE:
@@ -29,23 +29,27 @@ const char *reason_code(ErrorType type)
     }
 }
 
+void reply_reason(Buffer *out, const char *name, Reason reason)
+{
+    json_open_object(out, name);
+    json_put_string(out, "Code", reason_code(reason.error.type));
+    if (reason.error.type) {
+        json_put_text(out, "Message", reason.error.message);
+    }
+    if (reason.error.type == ERROR_CONDITION_FAILED && reason.item) {
+        json_put_raw(out, "Item", reason.item->json);
+    }
+    json_close_object(out);
+}
+
 bool reply_cancelled(Call *call, const Reason *reasons, size_t count)
 {
     Buffer codes = buffer_in(call->scope);
     Buffer *out = &call->details;
     json_open_array(out, "CancellationReasons");
     for (size_t i = 0; i < count; i++) {
-        const Error *error = &reasons[i].error;
-        buffer_format(&codes, "%s%s", i ? ", " : "", reason_code(error->type));
-        json_open_object(out, NULL);
-        json_put_string(out, "Code", reason_code(error->type));
-        if (error->type) {
-            json_put_text(out, "Message", error->message);
-        }
-        if (error->type == ERROR_CONDITION_FAILED && reasons[i].item) {
-            json_put_raw(out, "Item", reasons[i].item->json);
-        }
-        json_close_object(out);
+        buffer_format(&codes, "%s%s", i ? ", " : "", reason_code(reasons[i].error.type));
+        reply_reason(out, NULL, reasons[i]);
     }
     json_close_array(out);
     Slice list;

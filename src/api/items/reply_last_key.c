@@ -1,6 +1,5 @@
 /* reply_last_key.c: LastEvaluatedKey. */
 #include "api/items/reply.h"
-#include "db/tables/change.h"
 #include "value/value_json.h"
 
 static bool reply_last_key_2011(Call *call, const KeySchema *schema, Record *entry)

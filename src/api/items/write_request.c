@@ -17,8 +17,7 @@ bool write_request_read(Call *call, WriteKind kind, const Json *json, const char
     write->update = clauses.update;
     write->condition = clauses.condition;
     request->table_name = member_text(json, "TableName");
-    request->returns_item_on_failure =
-        slice_equals(member_text(json, "ReturnValuesOnConditionCheckFailure"), SLICE("ALL_OLD"));
+    request->returns_item_on_failure = wants_item_on_failure(json);
     return true;
 }
 

@@ -81,17 +81,6 @@ static bool spares_the_batch(ErrorType type)
            type == ERROR_ACCESS_DENIED || is_throttling(type);
 }
 
-static void reply_error(Buffer *out, Error error, const Record *item)
-{
-    json_open_object(out, "Error");
-    json_put_string(out, "Code", reason_code(error.type));
-    json_put_text(out, "Message", error.message);
-    if (item) {
-        json_put_raw(out, "Item", item->json);
-    }
-    json_close_object(out);
-}
-
 static bool run_entry(Call *call, Transaction *transaction, const Entry *entry, KeySet *seen)
 {
     BoundStatement bound = {0};
@@ -101,7 +90,8 @@ static bool run_entry(Call *call, Transaction *transaction, const Entry *entry, 
         TRY(spares_the_batch(error.type));
     }
     if (error.type) {
-        reply_error(&call->reply, error, request_failed_item(&entry->request, &bound.write, error));
+        reply_reason(&call->reply, "Error",
+                     (Reason){error, request_failed_item(&entry->request, &bound.write, error)});
     }
     if (!bound.table) {
         return true;

@@ -28,8 +28,7 @@ bool request_read_statement(Call *call, const Json *json, StatementRequest *requ
     Scope *scope = call->scope;
     Statement *statement = &request->statement;
     request->consistency = read_consistency(json);
-    request->returns_item_on_failure = slice_equals(
-        json_text(json_member(json, "ReturnValuesOnConditionCheckFailure")), SLICE("ALL_OLD"));
+    request->returns_item_on_failure = wants_item_on_failure(json);
     TRY(parse_statement(scope, json_text(json_member(json, "Statement")), &request->parameters,
                         statement));
     TRY(check_name(scope, table_name_in(statement->table)));

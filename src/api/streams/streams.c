@@ -49,8 +49,10 @@ static bool list_streams(Call *call, Transaction *transaction)
     TRY(!start.data || read_stream_arn(call->scope, start, &after));
     TRY(!wanted.data || table_look_up(transaction, wanted, &table));
     TRY(stream_list(transaction, wanted, after.table, after.name, &streams));
-    TRY(!wanted.data || table || streams.count > 0 || start.data ||
-        table_find(transaction, wanted, &table));
+
+    /* Streams outlive their table, so it is missed only if it left none. */
+    bool is_missed = wanted.data && !table && !start.data && streams.count == 0;
+    TRY(!is_missed || table_find(transaction, wanted, &table));
 
     size_t count = MIN(streams.count, limit_of(call));
     Slice table_name = {0};

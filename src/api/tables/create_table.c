@@ -54,6 +54,16 @@ static bool check_definitions_used(Scope *scope, Table *table)
                        : "Some AttributeDefinitions are not used");
 }
 
+static bool read_keys_and_indexes(Scope *scope, const Json *json, Table *table)
+{
+    TRY(read_definitions(scope, json_member(json, "AttributeDefinitions"), table));
+    TRY(read_table_key(scope, json_member(json, "KeySchema"), table));
+    TRY(read_indexes(scope, json_member(json, "GlobalSecondaryIndexes"), INDEX_GLOBAL, table));
+    TRY(read_indexes(scope, json_member(json, "LocalSecondaryIndexes"), INDEX_LOCAL, table));
+    TRY(read_indexes(scope, json_member(json, "VectorIndexes"), INDEX_VECTOR, table));
+    return check_definitions_used(scope, table);
+}
+
 bool read_new_table(Call *call, const Json *json, Table *table)
 {
     Scope *scope = call->scope;
@@ -63,15 +73,10 @@ bool read_new_table(Call *call, const Json *json, Table *table)
         json_member(json, "GlobalTableSettingsReplicationMode")) {
         return invalid(scope, NO_GLOBAL_TABLES);
     }
-    return read_throughput(scope, json, table, &table->primary) &&
-           read_definitions(scope, json_member(json, "AttributeDefinitions"), table) &&
-           read_table_key(scope, json_member(json, "KeySchema"), table) &&
-           read_indexes(scope, json_member(json, "GlobalSecondaryIndexes"), INDEX_GLOBAL, table) &&
-           read_indexes(scope, json_member(json, "LocalSecondaryIndexes"), INDEX_LOCAL, table) &&
-           read_indexes(scope, json_member(json, "VectorIndexes"), INDEX_VECTOR, table) &&
-           check_definitions_used(scope, table) && read_settings(scope, json, table) &&
-           read_tags(scope, json_member(json, "Tags"), table) &&
-           read_policy(call, json_member(json, "ResourcePolicy"), &table->policy);
+    TRY(read_throughput(scope, json, table, &table->primary));
+    TRY(read_keys_and_indexes(scope, json, table));
+    TRY(read_settings(scope, json, table) && read_tags(scope, json_member(json, "Tags"), table));
+    return read_policy(call, json_member(json, "ResourcePolicy"), &table->policy);
 }
 
 static bool decode(Call *call)
