@@ -1,6 +1,7 @@
 /* get.h: reading items by key: one, a batch, or all at one moment. */
 #pragma once
 #include "db/core/capacity.h"
+#include "db/items/actions.h"
 #include "expr/projection.h"
 
 typedef enum {
@@ -35,12 +36,3 @@ MUST_USE bool get_batch(Transaction *transaction, Get *gets, size_t count, Batch
 /* The same, but all or nothing, and within the size limit of a transaction. If one get fails it,
  * that one is left unprocessed. */
 MUST_USE bool get_transaction(Transaction *transaction, Get *gets, size_t count);
-
-/* Whether one action's error is a reason to cancel, as against a fault of the whole request. */
-bool cancels_transaction(Error error);
-
-#define TRANSACTION_MAX_ACTIONS 100
-#define TRANSACTION_MAX_SIZE (4 * MEGABYTE)
-#define TRANSACTION_TOO_LARGE "Transaction request cannot be larger than 4 MB"
-#define TRANSACTION_REPEATS "Transaction request cannot include multiple operations on one item"
-#define BATCH_REPEATS "Provided list of item keys contains duplicates"
