@@ -8,8 +8,9 @@ from pathlib import Path
 from statistics import median
 
 from bench.measure.loading import load
+from bench.measure.memory_limit import memory_limit
 from bench.measure.pool import Pool
-from bench.measure.process import memory_limiter, running, scratch
+from bench.measure.process import running, scratch
 from bench.measure.trial import Trial, size_remarks
 from bench.options import Options
 from bench.programs import Program
@@ -20,6 +21,7 @@ from bench.workloads.tables import Table
 
 MOST_STARTS = 15
 PAGE = 4096
+SETTLING_SECONDS = 5  # For the page cache to fill up, before a limit on it is timed.
 
 
 def start(row: Row, program: Program, options: Options) -> Figure:
@@ -78,7 +80,8 @@ def _evict(path: Path) -> None:
 
 def cold_rate(row: Row, program: Program, options: Options) -> Figure:
     """The rate of a server just started on files that are not in the page cache."""
-    memory_limiter(row.setup)  # If there can be no limit, say so before loading.
+    with memory_limit(row.setup.memory_limit):
+        pass  # If there can be no limit, say so before loading.
     with scratch() as folder:
         table = _leave_on_disk(row, program, folder, options)
         for path in _data_files(folder):
@@ -88,6 +91,9 @@ def cold_rate(row: Row, program: Program, options: Options) -> Figure:
             closing(Pool(row, table, server.address.host)) as pool,
         ):
             trial = Trial(row, program, server, table, pool)
+            if row.setup.memory_limit:
+                trial.time(SETTLING_SECONDS)
+                trial.runs.clear()
             # Without a limit, a second run would find the first one's pages in the cache.
             for _ in range(options.rounds if row.setup.memory_limit else 1):
                 trial.time(options.seconds)

@@ -1,6 +1,5 @@
 """A server's process: started on its own core, watched, and stopped."""
 
-import os
 import re
 import socket
 import subprocess
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bench.measure.memory_limit import memory_limit
 from bench.options import Options
 from bench.paths import BUILD, WORK
 from bench.programs import Command, Program
@@ -68,14 +68,13 @@ def _await_listening(process: subprocess.Popen[bytes], port: int, log: Path) -> 
     raise NotMeasuredError(f"did not start: {' '.join(log.read_text().split())[-200:]}")
 
 
-def memory_limiter(setup: Setup) -> Command:
-    """What to put before a command so that it runs within the setup's memory."""
-    if not setup.memory_limit:
-        return []
-    if not Path("/run/systemd/system").is_dir():
-        raise NotMeasuredError("a memory limit needs systemd, which is not running")
-    manager = "--user" if os.geteuid() else "--system"
-    return ["systemd-run", manager, "--scope", "--quiet", "-p", f"MemoryMax={setup.memory_limit}"]
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    process.terminate()
+    try:
+        process.wait(10)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
 
 
 @contextmanager
@@ -83,22 +82,16 @@ def _running(
     command_for: Callable[[str], Command], setup: Setup, folder: Path, options: Options
 ) -> Iterator[Server]:
     port, log = _free_port(), folder / "log"
-    command = [*memory_limiter(setup), "taskset", "-c", str(options.server_core)]
-    command += command_for(str(port))
-    with log.open("w") as output:
+    with memory_limit(setup.memory_limit) as limiter, log.open("w") as output:
+        command = [*limiter, "taskset", "-c", str(options.server_core), *command_for(str(port))]
         started = time.perf_counter()
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-    try:
-        _await_listening(process, port, log)
-        scheme = "https" if setup.tls else "http"
-        yield Server(Address(f"{scheme}://127.0.0.1:{port}"), process.pid, started)
-    finally:
-        process.terminate()
         try:
-            process.wait(10)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
+            _await_listening(process, port, log)
+            scheme = "https" if setup.tls else "http"
+            yield Server(Address(f"{scheme}://127.0.0.1:{port}"), process.pid, started)
+        finally:
+            _stop(process)
 
 
 @contextmanager

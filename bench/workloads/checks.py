@@ -78,7 +78,7 @@ def returns_page(table: Table, limit: int) -> Check:
 
     def check(answer: Answer) -> None:
         items = answer.reply["Items"]
-        if "LastEvaluatedKey" in answer.reply:
+        if answer.reply.keys() & {"LastEvaluatedKey", "NextToken"}:
             expect(len(items), limit)
         numbers = sorted({int(item["score"]["N"]) for item in items})
         returns(table, numbers, lambda _: by_number(items))(answer)

@@ -1,8 +1,9 @@
 """Steps in PartiQL."""
 
 from bench.wire import Json
-from bench.workloads.api_2012 import items
-from bench.workloads.checks import Call, inserts, returns, writes
+from bench.workloads import api_2012
+from bench.workloads.api_2012 import SCAN_LIMIT, items
+from bench.workloads.checks import Call, inserts, returns, returns_page, writes
 from bench.workloads.keys import Keys
 from bench.workloads.tables import STAMP, Table
 
@@ -46,6 +47,13 @@ def query(keys: Keys) -> list[Call]:
     return [Call("ExecuteStatement", request, returns(table, numbers, items))]
 
 
+def scan(keys: Keys) -> list[Call]:
+    """SELECT of a table's first page."""
+    keys.one(reach=keys.table.count)
+    request = {"Statement": f'SELECT * FROM "{keys.table_name()}"', "Limit": SCAN_LIMIT}
+    return [Call("ExecuteStatement", request, returns_page(keys.table, SCAN_LIMIT))]
+
+
 def batch_get(keys: Keys) -> list[Call]:
     """BatchExecuteStatement of 25 look-ups."""
     table, name, numbers = keys.table, keys.table_name(), keys.many(25)
@@ -69,6 +77,16 @@ def update(keys: Keys) -> list[Call]:
     """UPDATE with a condition that holds."""
     table, name, number = keys.table, keys.table_name(), keys.one()
     return [Call("ExecuteStatement", _update(table, name, number), writes(table, name, [number]))]
+
+
+def put_then_delete(keys: Keys) -> list[Call]:
+    """PutItem of an item beyond those loaded, and DELETE of it."""
+    put, delete = api_2012.put_then_delete(keys)
+    request = {
+        "Statement": f'DELETE FROM "{delete.request["TableName"]}" WHERE pk = ? AND sk = ?',
+        "Parameters": list(delete.request["Key"].values()),
+    }
+    return [put, Call("ExecuteStatement", request, delete.check)]
 
 
 def transact_write(keys: Keys) -> list[Call]:

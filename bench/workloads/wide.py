@@ -44,9 +44,11 @@ PARTIQL = [
     for name, title, step in [
         ("literals", "key look-up, key in the text", partiql.get_with_literals),
         ("query", "SELECT, 100 items", partiql.query),
+        ("scan", "SELECT, 1,000 items with no key", partiql.scan),
         ("batch", "batch, 25 look-ups", partiql.batch_get),
         ("update", "UPDATE with a condition", partiql.update),
         ("transaction", "transaction, 10 updates", partiql.transact_write),
+        ("delete", "DELETE and PutItem in turn", partiql.put_then_delete),
         ("insert", "INSERT", partiql.insert),
     ]
 ]
@@ -138,6 +140,8 @@ DISK = [
             ("put-1000", "PutItem, 1,000 connections", put, 1000, Targets(times_peer=2)),
             (*GET, 32, Targets(times_peer=2)),
             (*QUERY, 32, Targets(times_peer=2)),
+            ("batch-get", "BatchGetItem of 100", api_2012.batch_get, 32, Targets(times_peer=2)),
+            ("scan", "Scan of 1,000", api_2012.scan, 32, Targets(times_peer=2)),
         ]
     ),
     *(
@@ -181,13 +185,16 @@ COLD = [
         setup=DURABLE,
         kind=Kind.COLD_RATE,
     ),
-    Row(
-        "cold/limited",
-        "GetItem, 1,000,000 items in 128 MB of memory",
-        MILLION,
-        targets=NO_TARGET,
-        setup=Setup(durable=True, memory_limit=128 << 20),
-        kind=Kind.COLD_RATE,
+    *(
+        Row(
+            f"cold/limited-{name}",
+            f"{operation}, 1,000,000 items in 128 MB of memory",
+            MILLION,
+            step,
+            setup=Setup(durable=True, memory_limit=128 << 20),
+            kind=Kind.COLD_RATE,
+        )
+        for name, operation, step in (GET, QUERY)
     ),
 ]
 
