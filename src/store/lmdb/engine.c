@@ -118,6 +118,9 @@ bool lmdb_open(Scope *scope, const StoreOptions *options, Store **opened)
         close_store(&store->base);
         return false;
     }
+    if (!store->files.is_in_memory) {
+        paging_start(&shared->paging, store->files.environment, store->files.map);
+    }
     *opened = &store->base;
     return true;
 }

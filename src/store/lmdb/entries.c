@@ -30,6 +30,9 @@ bool entry_open(LmdbTransaction *transaction, RawEntry entry, Slice *value)
         return true;
     }
     Scope *scope = transaction->base.scope;
+    if (entry.sealed.length > 2 * TRAIL_PAGE && paging_is_short(&transaction->shared->paging)) {
+        paging_fetch(entry.sealed.data, entry.sealed.length);
+    }
     TRY(require_intact(scope, is_intact(entry, true)));
     *value = slice_from(entry.sealed, sizeof(Seal));
     /* A later write may move or reuse the page. */

@@ -3,6 +3,7 @@
 #include "store/engine.h"
 #include "store/lmdb/failure.h"
 #include "store/lmdb/layout.h"
+#include "store/lmdb/paging.h"
 #include "store/lmdb/prefetch.h"
 
 #include <stdatomic.h>
@@ -13,7 +14,8 @@
 /* What a store's transactions have in common. */
 typedef struct {
     atomic_size_t schema_written_at; /* No later commit has written to the schema. */
-    Trail trails[2];                 /* Forward and backward. */
+    Paging paging;
+    Trail trails[2]; /* Forward and backward. */
     Hint hints[HINT_SLOTS];
 } LmdbShared;
 

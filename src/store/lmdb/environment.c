@@ -125,16 +125,30 @@ static bool is_whole(MDB_env *environment)
     return is_sound;
 }
 
-bool environment_verify(Scope *scope, MDB_env *environment, const char *name)
+/* LMDB does not tell where its map is, but each page starts with its own number. */
+static char *map_around(MDB_env *environment, const char *entry)
+{
+    MDB_stat tree;
+    mdb_env_stat(environment, &tree);
+    const char *page = entry - (uintptr_t)entry % tree.ms_psize;
+    size_t number;
+    memcpy(&number, page, sizeof number);
+    return (char *)page - number * tree.ms_psize;
+}
+
+bool environment_verify(Scope *scope, MDB_env *environment, const char *name, char **map)
 {
     if (!is_whole(environment)) {
         return fail(scope, ERROR_DAMAGED, "the data file in %s is truncated: restore a backup",
                     name);
     }
     LmdbTransaction transaction;
+    RawEntry entry = {0};
     uint64_t format = 0;
     bool is_read = begin(scope, environment, MDB_RDONLY, &transaction) &&
-                   entry_read_fixed(&transaction, FORMAT_PATH, &format, sizeof format);
+                   entry_find(&transaction, FORMAT_PATH, &entry) &&
+                   entry_open_fixed(scope, entry, &format, sizeof format);
+    *map = is_read && format ? map_around(environment, entry.path.data) : NULL;
     mdb_cursor_close(transaction.cursor);
     mdb_txn_abort(transaction.handle);
     if (!is_read || format == 0) {

@@ -11,5 +11,6 @@ int environment_open(const char *path, unsigned flags, size_t size, MDB_env **en
 /* Writes what every store starts with. */
 MUST_USE bool environment_initialize(Scope *scope, MDB_env *environment);
 
-/* Refuses a file that is cut short, or not in our format. `name` is for the message. */
-MUST_USE bool environment_verify(Scope *scope, MDB_env *environment, const char *name);
+/* Refuses a file that is cut short, or not in our format. `name` is for the message.
+ * Gives where the file is mapped. */
+MUST_USE bool environment_verify(Scope *scope, MDB_env *environment, const char *name, char **map);

@@ -125,7 +125,7 @@ static bool open_data_file(Scope *scope, const StoreOptions *options, LmdbFiles 
                     "choose another directory",
                     path);
     }
-    return code == 0 ? environment_verify(scope, files->environment, path)
+    return code == 0 ? environment_verify(scope, files->environment, path, &files->map)
                      : unusable(scope, path, code);
 }
 

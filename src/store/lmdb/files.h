@@ -9,6 +9,7 @@
 
 typedef struct {
     MDB_env *environment;
+    char *map; /* Where the data file is mapped. NULL in memory. */
     bool is_in_memory;
     int directory; /* Locked while the store may be written. */
     int data;      /* Our own descriptor, to hear of a failed sync that LMDB has heard of too. */

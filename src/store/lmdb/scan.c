@@ -90,11 +90,16 @@ static bool walk(Scan *scan, const TreeRange *range)
     TRY(entry_seek(scope, range->cursor, path_slice(backward ? &range->high : &range->low),
                    backward, &next));
     const char *page = NULL;
+    Window window = {0};
+    bool is_short_of_memory = paging_is_short(&scan->transaction->shared->paging);
     RawEntry ahead[READ_AHEAD];
     for (size_t found = 0, visited = 0; !scan->stopped; visited++) {
         while (found - visited < scan->read_ahead && is_in_range(range, next, backward)) {
             if (scan->trail) {
                 trail_follow(scan->trail, &page, next.path.data);
+            }
+            if (is_short_of_memory) {
+                paging_follow(&window, next.sealed.data);
             }
             prefetch_value(next.sealed);
             ahead[found++ % READ_AHEAD] = next;

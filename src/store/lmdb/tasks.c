@@ -5,6 +5,8 @@
 /* How often to look for snapshots left open by a killed backup, which would pin free pages. */
 #define COMMITS_BETWEEN_READER_CHECKS 256
 
+#define READS_BETWEEN_REVIEWS 64
+
 static bool run_task(LmdbStore *store, LmdbTransaction *transaction, StoreTask *task)
 {
     transaction->base =
@@ -47,6 +49,9 @@ void lmdb_run_read(LmdbStore *store, StoreTask *task)
     task->succeeded = begin_read(task->scope, store->files.environment, &reader->transaction) &&
                       run_task(store, &reader->transaction, task);
     mdb_txn_reset(reader->transaction.handle);
+    if (++reader->reads % READS_BETWEEN_REVIEWS == 0) {
+        paging_review(&store->shared->paging);
+    }
     atomic_store_explicit(&reader->is_taken, false, memory_order_release);
 }
 
@@ -112,6 +117,7 @@ void lmdb_run_write_group(LmdbStore *store, StoreTask *tasks)
             task->succeeded = lmdb_check(task->scope, code);
         }
     }
+    paging_review(&store->shared->paging);
     if (store->commits % COMMITS_BETWEEN_READER_CHECKS == 0) {
         mdb_reader_check(store->files.environment, NULL);
     }

@@ -8,6 +8,7 @@
 
 typedef struct {
     _Alignas(CACHE_LINE) atomic_bool is_taken;
+    unsigned reads;
     LmdbTransaction transaction;
 } Reader;
 
