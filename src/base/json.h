@@ -31,6 +31,9 @@ struct Json {
  * Bad syntax or UTF-8 is ERROR_SERIALIZATION with no message. */
 MUST_USE bool json_parse(Scope *scope, Slice text, Json **root);
 
+/* Whether text from elsewhere may go into JSON. */
+bool json_is_utf8(Slice text);
+
 /* Everything below takes NULL for an absent value, so that look-ups chain. */
 
 static inline const Json *json_first(const Json *parent)

@@ -226,3 +226,8 @@ bool json_parse(Scope *scope, Slice text, Json **root)
     }
     return parse_with(*shared, scope, text, *root);
 }
+
+bool json_is_utf8(Slice text)
+{
+    return simdjson::validate_utf8(text.data, text.length);
+}
