@@ -44,7 +44,8 @@ target_link_libraries(stator_core PUBLIC lmdb simdjson nettle deflate z zstd csv
 file(GLOB_RECURSE server_sources CONFIGURE_DEPENDS src/server/*.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_library(stator_server STATIC ${server_sources})
-target_link_libraries(stator_server PUBLIC stator_core microhttpd inih)
+# libmicrohttpd loads GnuTLS anyway. We call it to check certificates and to follow handshakes.
+target_link_libraries(stator_server PUBLIC stator_core microhttpd gnutls inih)
 add_executable(stator ${cli_sources})
 target_link_libraries(stator PRIVATE stator_server)
 
