@@ -68,14 +68,14 @@ void paging_fetch(const char *start, size_t length)
 
 void paging_follow(Window *window, const char *entry)
 {
+    size_t page = (size_t)getpagesize();
     uintptr_t beyond = (uintptr_t)entry - window->start;
-    if (beyond < window->length || beyond < (size_t)getpagesize()) {
+    if (beyond < MAX(window->length, page)) {
         return;
     }
     bool is_in_order = beyond < window->length + SMALLEST_WINDOW;
     size_t longer = MIN(MAX(2 * window->length, SMALLEST_WINDOW), LARGEST_WINDOW);
-    *window = (Window){(uintptr_t)entry - (uintptr_t)entry % (size_t)getpagesize(),
-                       is_in_order ? longer : 0};
+    *window = (Window){(uintptr_t)entry - (uintptr_t)entry % page, is_in_order ? longer : 0};
     if (is_in_order) {
         paging_fetch(entry, window->length);
     }

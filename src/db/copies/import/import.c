@@ -1,6 +1,6 @@
 #include "db/copies/import/import.h"
 
-#include "base/json_write.h"
+#include "base/json.h"
 #include "db/copies/copy.h"
 #include "db/copies/import/import_files.h"
 #include "db/copies/import/import_items.h"
@@ -88,15 +88,7 @@ static bool make_reportable(Scope *scope, Slice *message)
     while (length > 0 && length < message->length && (message->data[length] & 0xC0) == 0x80) {
         length--;
     }
-    Buffer quoted = buffer_in(scope);
-    json_open_object(&quoted, NULL);
-    json_put_text(&quoted, "text", (Slice){message->data, length});
-    json_close_object(&quoted);
-    Slice text;
-    Json *parsed;
-    TRY(buffer_finish(&quoted, &text));
-    bool is_utf8 = json_parse(scope, text, &parsed);
-
+    bool is_utf8 = json_is_utf8((Slice){message->data, length});
     Buffer out = buffer_in(scope);
     for (size_t i = 0; i < length; i++) {
         buffer_append_byte(&out, is_utf8 || isascii(message->data[i]) ? message->data[i] : '?');
