@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import random
+import resource
 
 import pytest
 
@@ -64,6 +65,35 @@ resources:
       Type: AWS::Serverless::SimpleTable
 """
 
+SETTINGS = """
+custom:
+  stage: ${opt:stage, ${self:custom.fallback}}
+  fallback: test
+  names: {test: Nested}
+  key: &key {KeySchema: [{AttributeName: id, KeyType: HASH}]}
+  types: &types {AttributeDefinitions: [{AttributeName: id, AttributeType: S}]}
+  circle: ${self:custom.${self:custom.circle}}
+Resources:
+  A:
+    Type: AWS::DynamoDB::Table
+    Properties:
+      <<: *key
+      <<: *types
+      TableName: ${self:custom.names.${self:custom.stage}}
+      DeletionProtectionEnabled: on
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: yes}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: !If [IsLive, true, false]}
+      Tags:
+        - {Key: "aws:cloudformation:stack-name", Value: a}
+        - {Key: b, Value: "${self:custom.circle}"}
+  Simple:
+    Type: AWS::Serverless::SimpleTable
+    Properties:
+      PrimaryKey: {Name: number, Type: Number}
+      ProvisionedThroughput: {ReadCapacityUnits: 2, WriteCapacityUnits: 3}
+      Tags: {team: shop}
+"""
+
 
 def lines(objects):
     return "".join(json.dumps(each) + "\n" for each in objects)
@@ -107,6 +137,11 @@ FORMS = {
     "typed.jsonl": lines(PEOPLE),
     "export.json": lines({"Item": each} for each in PEOPLE),
     "scan.json": json.dumps({"Items": PEOPLE, "Count": 2, "ScannedCount": 2}, indent=4),
+    "sorted.json": json.dumps(
+        {"ConsumedCapacity": {"TableName": "Items"}, "Count": 2, "Items": PEOPLE}, indent=1
+    ),
+    "sdk.json": json.dumps({"$metadata": {"attempts": 1}, "Items": PEOPLE}),
+    "cut_short.json": json.dumps({"Items": PEOPLE, "Count": 2, "NextToken": "a"}),
     "pages.json": lines({"Count": 1, "Items": [each]} for each in PEOPLE),
 }
 
@@ -137,6 +172,11 @@ BAD = {
     "cut.json.zst": (zstd(lines(PLAIN).encode())[:-9], "damaged or cut short"),
     "syntax.yaml": ("a: 1\n b: [\n", "line 2: This is not valid YAML"),
     "circle.yaml": ("&a [*a]", "too deep"),
+    "joined.jsonl": (
+        lines([*PLAIN, {"Table": table_definition("Late", "id:S")}]),
+        "line 3: A table's definition must come before",
+    ),
+    "nameless.json": (json.dumps(table_definition(None, "id:S")), "has no TableName"),
     "table.json": (json.dumps(table_definition("Bad", "id:X")), "table Bad: CreateTable: "),
 }
 
@@ -148,6 +188,58 @@ def test_a_bad_file_is_named_and_nothing_is_written(folder, name):
     assert result.stderr.startswith(f"stator: {name}")
     assert cause in result.stderr
     assert folder.dump() == ({}, [])
+
+
+DOUBTFUL = {
+    "title.csv": ("Staff\nid,age\na,1\n", "the header is on line 2"),
+    "spaced.csv": ("age, id\n1, a\n", "such spaces are kept"),
+    "german.csv": ("id;age\na;0.500\nb;1.500\n", "1.500 on line 3 is read as a fraction"),
+}
+
+
+@pytest.mark.parametrize("name", DOUBTFUL)
+def test_a_doubtful_reading_is_pointed_out(folder, name):
+    content, note = DOUBTFUL[name]
+    assert note in folder.run("load", "cdk.json", folder.write(name, content)).stderr
+
+
+def test_numbers_may_be_spaced_and_a_misspelt_one_is_pointed_out(folder):
+    folder.write("a.csv", "id,age,price,stock\na,1,2,3\n")
+    result = folder.run("load", "cdk.json", "a.csv", "--numbers", "pirce, stock")
+    assert result.stderr == "a.csv: has no column 'pirce', which --numbers names\n"
+    assert folder.dump()[1] == [item(id="a", age=1, price="2", stock=3)]
+
+
+def test_a_very_long_header_is_read_whole(folder):
+    names = [f"{number:050}" for number in range(10_000)]
+    folder.write("a.csv", f"id,age,{','.join(names)}\na,1{',' * len(names)}last\n")
+    folder.run("load", "cdk.json", "a.csv")
+    assert folder.dump()[1] == [item(id="a", age=1, **{names[-1]: "last"})]
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"Resources": [{"Type": "AWS::EC2::Instance"}]},
+        {"Count": 1, "order": {"Items": [{"id": "b", "age": 2}]}},
+    ],
+)
+def test_an_item_is_not_taken_for_a_template_or_a_scan(folder, members):
+    folder.run("load", "cdk.json", "-", input=json.dumps({**members, "id": "a", "age": 1}))
+    assert folder.dump()[1] == [item(**members, id="a", age=1)]
+
+
+def test_there_may_be_more_files_of_tables_than_can_be_open(folder):
+    def limit_open_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+
+    people = [item(id=f"{number:02}") for number in range(40)]
+    files = [
+        folder.write(f"Table{n}.jsonl", lines([table_definition(f"Table{n}", "id:S"), person]))
+        for n, person in enumerate(people)
+    ]
+    folder.run("load", *files, preexec_fn=limit_open_files)
+    assert folder.dump()[1] == in_order(people)
 
 
 def test_plain_json_keeps_digits_and_a_list_called_items(folder):
@@ -187,6 +279,18 @@ def test_yaml_templates_resolve_what_they_can_and_files_find_their_tables(folder
     counts = {name: table["ItemCount"] for name, table in tables.items()}
     assert counts == {"shop-test": 0, "Unnamed": 0, "Simple": 1}
     assert tables["shop-test"]["ProvisionedThroughput"]["ReadCapacityUnits"] == 3
+
+
+def test_a_templates_settings_are_kept_or_pointed_out(folder):
+    result = folder.run("load", folder.write("s.yml", SETTINGS))
+    assert result.stderr.count("Nested: PointInTimeRecoverySpecification is left off") == 1
+    tables, _ = folder.dump()
+    assert tables["Nested"]["DeletionProtectionEnabled"]
+    assert tables["Nested"]["TimeToLiveSpecification"]["AttributeName"] == "expires"
+    assert "Tags" not in tables["Nested"]
+    assert tables["Simple"]["AttributeDefinitions"][0]["AttributeType"] == "N"
+    assert tables["Simple"]["ProvisionedThroughput"]["WriteCapacityUnits"] == 3
+    assert tables["Simple"]["Tags"] == [{"Key": "team", "Value": "shop"}]
 
 
 def test_a_workbench_model_brings_its_items(folder):

@@ -85,15 +85,11 @@ static bool apply(Scope *scope, const Alias *alias, const char *value, Buffer *o
 /* Whatever stands before -jar is for the Java machine, such as -Djava.library.path=... */
 static char **skip_java_options(char **arguments)
 {
-    for (char **argument = arguments; *argument; argument++) {
-        if (strcmp(*argument, "-jar") == 0) {
-            return argument;
-        }
-        if (!strchr("DX", (*argument)[0] == '-' ? (*argument)[1] : '-')) {
-            break;
-        }
+    char **rest = arguments;
+    while (*rest && (strncmp(*rest, "-D", 2) == 0 || strncmp(*rest, "-X", 2) == 0)) {
+        rest++;
     }
-    return arguments;
+    return *rest && strcmp(*rest, "-jar") == 0 ? rest : arguments;
 }
 
 static bool is_given(const Buffer *arguments, const char *flag, const char *variable)
@@ -118,8 +114,7 @@ static void add_dynalite_defaults(Buffer *out)
 
 static Dialect dialect_of_program(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return strcmp(slash ? slash + 1 : path, "dynalite") == 0 ? DYNALITE : DIALECT_STATOR;
+    return strcmp(basename(path), "dynalite") == 0 ? DYNALITE : DIALECT_STATOR;
 }
 
 bool aliases_translate(Scope *scope, char ***arguments, Dialect *dialect)
@@ -135,7 +130,10 @@ bool aliases_translate(Scope *scope, char ***arguments, Dialect *dialect)
             continue;
         }
         const char *equals = strchr(argument, '=');
-        const char *value = equals ? equals + 1 : alias->takes_value && *rest ? *rest++ : NULL;
+        const char *value = equals ? equals + 1 : NULL;
+        if (!value && alias->takes_value && *rest) {
+            value = *rest++;
+        }
         TRY(apply(scope, alias, value, &out));
         *dialect = *dialect ? *dialect : alias->dialect;
     }

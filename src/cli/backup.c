@@ -1,5 +1,5 @@
-#include "cli/backup.h"
-
+/* backup.c: `stator backup`, a copy of a data directory that may be in use. */
+#include "cli/commands.h"
 #include "store/open.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
-#include "cli/check.h"
-
+/* check.c: `stator check`, which verifies a store that may be in use. */
 #include "db/check/check.h"
+#include "cli/commands.h"
 #include "db/database.h"
 #include "store/open.h"
 
@@ -30,7 +30,7 @@ static bool run(Scope *scope, void *context, char **operands)
 {
     (void)operands;
     const Settings *settings = context;
-    Check check = {.totals_may_lag = strstr(settings->location, "://") != NULL,
+    Check check = {.totals_may_lag = is_cluster_location(settings->location),
                    .report = print_fault,
                    .context = stdout};
     Store *store;

@@ -2,7 +2,6 @@
 
 #include "api/api.h"
 #include "base/json_write.h"
-#include "db/database.h"
 
 #include <unistd.h>
 
@@ -15,10 +14,8 @@ bool client_open(Scope *scope, const char *endpoint, const StoreOptions *store, 
     if (endpoint) {
         return remote_open(scope, endpoint, &client->remote);
     }
-    Store *opened;
-    TRY(store_open(scope, store, &opened));
-    client->store = opened;
-    return database_open(scope, opened, &(DatabaseOptions){.without_jobs = true},
+    return store_open(scope, store, &client->store) &&
+           database_open(scope, client->store, &(DatabaseOptions){.without_jobs = true},
                          &client->database);
 }
 
@@ -42,6 +39,15 @@ static bool call_database(Scope *scope, Database *database, Slice target, Slice 
     return copied;
 }
 
+static ErrorType error_type_named(Slice name)
+{
+    ErrorType type = ERROR_TYPE_COUNT - 1;
+    while (type > ERROR_INTERNAL && !slice_equals_text(name, api_error_name(type))) {
+        type--;
+    }
+    return type;
+}
+
 static bool read_answer(Scope *scope, const char *operation, Answer answer, Json **reply)
 {
     if (!json_parse(scope, answer.body, reply)) {
@@ -54,13 +60,16 @@ static bool read_answer(Scope *scope, const char *operation, Answer answer, Json
     Slice name = json_text(json_member(*reply, "__type"));
     const Json *message = json_member(*reply, "message");
     slice_take_until(&name, '#');
-    ErrorType type = ERROR_TYPE_COUNT - 1;
-    while (type > ERROR_INTERNAL && !slice_equals_text(name, api_error_name(type))) {
-        type--;
-    }
+    ErrorType type = answer.status >= 500 ? ERROR_UNAVAILABLE : error_type_named(name);
     Slice words = json_text(message ? message : json_member(*reply, "Message"));
-    return fail(scope, answer.status >= 500 ? ERROR_UNAVAILABLE : type, "%s: %.*s", operation,
-                SLICE_FORMAT(words.data ? words : name));
+    return fail(scope, type, "%s: %.*s", operation, SLICE_FORMAT(words.data ? words : name));
+}
+
+/* In a store that is ours alone, nothing would be different the next time. */
+static bool is_worth_retrying(const Client *client, ErrorType type)
+{
+    return !client_is_alone(client) && (type == ERROR_UNAVAILABLE || type == ERROR_THROTTLING ||
+                                        type == ERROR_THROUGHPUT_EXCEEDED);
 }
 
 bool client_call(Scope *scope, const Client *client, const char *operation, Slice body,
@@ -76,10 +85,7 @@ bool client_call(Scope *scope, const Client *client, const char *operation, Slic
         if (read_answer(scope, operation, answer, reply ? reply : &unwanted)) {
             return true;
         }
-        ErrorType type = scope->error.type;
-        TRY(client->remote || client->is_cluster);
-        TRY(attempt < ATTEMPTS && (type == ERROR_UNAVAILABLE || type == ERROR_THROTTLING ||
-                                   type == ERROR_THROUGHPUT_EXCEEDED));
+        TRY(attempt < ATTEMPTS && is_worth_retrying(client, scope->error.type));
         usleep(FIRST_PAUSE << attempt);
     }
 }

@@ -20,9 +20,10 @@ typedef struct {
     bool is_cluster;
 } Client;
 
-static inline bool is_cluster_location(const char *location)
+/* Whether nobody else can be changing the tables. */
+static inline bool client_is_alone(const Client *client)
 {
-    return location && strstr(location, "://");
+    return client->database && !client->is_cluster;
 }
 
 /* Uses the store if `endpoint` is NULL. Close the client even if this fails. */

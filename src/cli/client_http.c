@@ -1,11 +1,11 @@
 #include "cli/client_http.h"
 
+#include "base/clock.h"
 #include "server/signature.h"
 
 #include <curl/curl.h>
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define LIBRARY "libcurl.so.4"
 #define TIMEOUT_SECONDS 120L
@@ -110,14 +110,12 @@ static bool list_headers(Scope *scope, const HttpRequest *request, struct curl_s
 
 bool remote_call(Scope *scope, Remote *remote, Slice target, Slice body, Answer *answer)
 {
-    char stamp[STAMP_LENGTH + 1];
-    time_t now = time(NULL);
-    (void)strftime(stamp, sizeof stamp, "%Y%m%dT%H%M%SZ", gmtime_r(&now, &(struct tm){0}));
+    TimeText stamp = clock_format(clock_real(), STAMP_FORMAT);
     /* libcurl leaves out a header with no value. */
     HttpHeader headers[] = {
         {SLICE("Authorization"), SLICE("")},
         {SLICE("Host"), remote->host},
-        {SLICE("X-Amz-Date"), slice_of(stamp)},
+        {SLICE("X-Amz-Date"), slice_of(stamp.text)},
         {SLICE("X-Amz-Target"), target},
         {SLICE("X-Amz-Security-Token"), slice_of(variable("AWS_SESSION_TOKEN", ""))},
         {SLICE("Content-Type"), SLICE("application/x-amz-json-1.0")},
@@ -128,7 +126,7 @@ bool remote_call(Scope *scope, Remote *remote, Slice target, Slice body, Answer 
                            .body = body,
                            .headers = headers,
                            .header_count = COUNT_OF(headers),
-                           .amz_date = slice_of(stamp)};
+                           .amz_date = slice_of(stamp.text)};
     struct curl_slist *list;
     Buffer received = buffer_in(scope);
     TRY(authorize(scope, &request, &headers[0].value) && list_headers(scope, &request, &list));

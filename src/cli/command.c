@@ -6,7 +6,6 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #define HELP_COLUMN 26
 
@@ -24,6 +23,15 @@ static size_t count_flags(const Command *command)
 {
     size_t count = 0;
     while (command->flags[count].name) {
+        count++;
+    }
+    return count;
+}
+
+static size_t count_words(char **words)
+{
+    size_t count = 0;
+    while (words[count]) {
         count++;
     }
     return count;
@@ -58,10 +66,7 @@ static bool read_command_line(Scope *scope, const Command *command, char **argum
 {
     struct option *options;
     TRY(list_options(scope, command, &options));
-    int count = 0;
-    while (arguments[count]) {
-        count++;
-    }
+    int count = (int)count_words(arguments);
     for (int found; (found = getopt_long(count, arguments, ":h", options, NULL)) != -1;) {
         if (found >= FIRST_FLAG) {
             Slice source;
@@ -79,14 +84,19 @@ static bool read_command_line(Scope *scope, const Command *command, char **argum
     return true;
 }
 
-static bool is_one_of(const char *text, const char *const *words)
+bool truth_read(Slice text, bool *truth)
 {
-    while (*words && strcasecmp(text, *words) != 0) {
-        words++;
+    static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (slice_equals_any_case(text, slice_of(words[i]))) {
+            *truth = i % 2;
+            return true;
+        }
     }
-    return *words != NULL;
+    return false;
 }
 
+/* A variable that is empty, or turns a switch off, is as if it were not set. */
 static bool read_variable(Scope *scope, const Flag *flag, Given *given)
 {
     Buffer buffer = buffer_in(scope);
@@ -97,9 +107,9 @@ static bool read_variable(Scope *scope, const Flag *flag, Given *given)
     Slice name;
     TRY(buffer_finish(&buffer, &name));
     const char *text = getenv(name.data);
-    bool off = text && flag->type == FLAG_SWITCH &&
-               is_one_of(text, (const char *[]){"0", "false", "no", "off", NULL});
-    if (text && *text && !off) {
+    bool is_on = true;
+    bool is_off = flag->type == FLAG_SWITCH && truth_read(slice_of(text), &is_on) && !is_on;
+    if (text && *text && !is_off) {
         *given = (Given){text, name.data, false};
     }
     return true;
@@ -134,8 +144,7 @@ static bool set_member(Scope *scope, const Flag *flag, Given given, void *settin
     uint64_t number;
     switch (flag->type) {
     case FLAG_SWITCH:
-        *(bool *)member = true;
-        return is_one_of(given.text, (const char *[]){"1", "true", "yes", "on", NULL}) ||
+        return truth_read(slice_of(given.text), member) ||
                invalid(scope, "%s must be 1 or 0, not '%s'", given.source, given.text);
     case FLAG_TEXT:
         *(const char **)member = given.text;
@@ -169,10 +178,7 @@ static bool fill_settings(Scope *scope, const Command *command, Given *given, vo
 
 static bool check_operands(Scope *scope, const Command *command, char **operands)
 {
-    size_t count = 0;
-    while (operands[count]) {
-        count++;
-    }
+    size_t count = count_words(operands);
     if (count > command->most_operands) {
         return invalid(scope, "unexpected argument '%s'", operands[command->most_operands]);
     }

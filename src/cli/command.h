@@ -33,8 +33,7 @@ typedef struct {
     const Flag *flags; /* Ends with an empty row. */
     size_t settings_size;
 
-    /* `operands` ends with NULL. After a failure, main prints the scope's error and exits with 1.
-     */
+    /* `operands` ends with NULL. After a failure, main prints the scope's error. */
     bool (*run)(Scope *scope, void *settings, char **operands);
 } Command;
 
@@ -53,6 +52,11 @@ typedef struct {
             "A cluster's store, as mongodb://HOST/DATABASE", .choice = LOCATION_CHOICE             \
     }
 
+static inline bool is_cluster_location(const char *location)
+{
+    return location && strstr(location, "://");
+}
+
 typedef struct {
     void *settings;
     char **operands;
@@ -66,3 +70,6 @@ MUST_USE bool command_parse(Scope *scope, const Command *command, char **argumen
                             Invocation *invocation);
 
 void command_write_help(const Command *command, FILE *out);
+
+/* Reads 1, true, yes, on or their opposites, in any case. False for all else. */
+MUST_USE bool truth_read(Slice text, bool *truth);

@@ -1,15 +1,12 @@
-#include "cli/dump.h"
-
+/* dump.c: `stator dump`, which writes tables out for `stator load` or for a spreadsheet. */
 #include "base/json_write.h"
 #include "cli/client.h"
+#include "cli/commands.h"
 #include "cli/progress.h"
+#include "files/spreadsheet.h"
 
-#include <csv.h>
 #include <errno.h>
 #include <unistd.h>
-
-/* A spreadsheet's limit. */
-#define MAX_COLUMNS 16384
 
 typedef struct {
     const char *table;
@@ -32,8 +29,7 @@ typedef struct {
     Client client;
     Buffer tables; /* Json: their descriptions. */
     Slice table_name;
-    Buffer columns; /* Slice: the key's attributes, then the others in order. */
-    size_t key_count;
+    Spreadsheet sheet;
     Progress progress;
     int64_t items;
 } Dump;
@@ -105,8 +101,7 @@ static bool scan(Dump *dump, const Json *table, ItemVisitor *visit)
     dump->table_name = json_text(json_member(table, "TableName"));
     do {
         Scope scope = {0};
-        succeeded = scan_page(&scope, dump, visit, &start) ||
-                    invalid(dump->scope, "%.*s", SLICE_FORMAT(scope.error.message));
+        succeeded = scan_page(&scope, dump, visit, &start) || fail_as(dump->scope, &scope);
         scope_free(&previous);
         previous = scope;
     } while (succeeded && start);
@@ -149,91 +144,14 @@ static bool write_lines(Dump *dump)
 
 /* CSV */
 
-/* Where the column is, or belongs. Returns whether it is there. */
-static bool find_column(const Dump *dump, Slice name, size_t *place)
-{
-    const Slice *columns = BUFFER_ELEMENTS(&dump->columns, Slice);
-    size_t count = BUFFER_COUNT(&dump->columns, Slice);
-    for (*place = 0; *place < dump->key_count; ++*place) {
-        if (slice_equals(columns[*place], name)) {
-            return true;
-        }
-    }
-    for (size_t end = count; *place < end;) {
-        size_t middle = (*place + end) / 2;
-        if (slice_compare(columns[middle], name) < 0) {
-            *place = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
-    return *place < count && slice_equals(columns[*place], name);
-}
-
-static bool add_column(Scope *scope, Dump *dump, Slice name)
-{
-    size_t count = BUFFER_COUNT(&dump->columns, Slice);
-    size_t place;
-    if (find_column(dump, name, &place)) {
-        return true;
-    }
-    TRY(count < MAX_COLUMNS || invalid(scope, "the table has over %d columns", MAX_COLUMNS));
-    BUFFER_PUSH(&dump->columns, name);
-    TRY(!dump->columns.failed || out_of_memory(scope));
-    Slice *columns = BUFFER_ELEMENTS(&dump->columns, Slice);
-    memmove(columns + place + 1, columns + place, (count - place) * sizeof *columns);
-    return scope_copy(dump->scope, name, &columns[place]) || out_of_memory(scope);
-}
-
 static bool add_columns(Scope *scope, Dump *dump, const Json *item)
 {
-    JSON_EACH(attribute, item) {
-        TRY(add_column(scope, dump, attribute->name));
-    }
-    return true;
-}
-
-/* A spreadsheet takes some text for a formula, unless an apostrophe comes first. */
-static bool write_cell(Scope *scope, Slice text, bool is_number)
-{
-    Buffer out = buffer_in(scope);
-    if (!is_number && text.length > 0 && text.data[0] && strchr("=+-@\t\r", text.data[0])) {
-        buffer_append_byte(&out, '\'');
-    }
-    buffer_append(&out, text);
-    TRY(buffer_finish(&out, &text));
-    (void)csv_fwrite(stdout, text.data, text.length);
-    return true;
-}
-
-static bool write_value(Scope *scope, const Json *value)
-{
-    const Json *content = json_first(value);
-    if (content && content->type == JSON_STRING) {
-        return write_cell(scope, content->text, slice_equals(content->name, SLICE("N")));
-    }
-    Buffer out = buffer_in(scope);
-    Slice text;
-    json_put_tree(&out, NULL, json_member(value, "BOOL") ? content : value);
-    return buffer_finish(&out, &text) && write_cell(scope, text, false);
+    return spreadsheet_add_columns(scope, &dump->sheet, item);
 }
 
 static bool write_row(Scope *scope, Dump *dump, const Json *item)
 {
-    size_t count = BUFFER_COUNT(&dump->columns, Slice);
-    const Json *values[MAX_COLUMNS];
-    memset((void *)values, 0, count * sizeof(void *));
-    JSON_EACH(attribute, item) {
-        size_t place;
-        TRY(find_column(dump, attribute->name, &place) ||
-            invalid(scope, "the table gained an attribute after the header was written"));
-        values[place] = attribute;
-    }
-    for (size_t i = 0; i < count; i++) {
-        TRY(!values[i] || write_value(scope, values[i]));
-        (void)fputs(i + 1 < count ? "," : "\r\n", stdout);
-    }
-    return true;
+    return spreadsheet_write_row(scope, &dump->sheet, item);
 }
 
 static bool write_csv(Dump *dump)
@@ -242,15 +160,10 @@ static bool write_csv(Dump *dump)
     TRY(BUFFER_COUNT(&dump->tables, Json) == 1 ||
         invalid(dump->scope, "--csv writes one table: name it with --table"));
     JSON_EACH(element, json_member(table, "KeySchema")) {
-        TRY(add_column(dump->scope, dump, json_text(json_member(element, "AttributeName"))));
-        dump->key_count = BUFFER_COUNT(&dump->columns, Slice);
+        Slice name = json_text(json_member(element, "AttributeName"));
+        TRY(spreadsheet_add_key(dump->scope, &dump->sheet, name));
     }
-    TRY(scan(dump, table, add_columns));
-    size_t count = BUFFER_COUNT(&dump->columns, Slice);
-    for (size_t i = 0; i < count; i++) {
-        TRY(write_cell(dump->scope, BUFFER_ELEMENTS(&dump->columns, Slice)[i], false));
-        (void)fputs(i + 1 < count ? "," : "\r\n", stdout);
-    }
+    TRY(scan(dump, table, add_columns) && spreadsheet_write_header(dump->scope, &dump->sheet));
     dump->items = 0;
     return scan(dump, table, write_row);
 }
@@ -260,7 +173,7 @@ static bool run(Scope *scope, void *context, char **operands)
     (void)operands;
     const Settings *settings = context;
     StoreOptions store = {settings->location, .read_only = true};
-    Dump dump = {scope, .tables = buffer_in(scope), .columns = buffer_in(scope),
+    Dump dump = {scope, .tables = buffer_in(scope), .sheet = {stdout, .columns = buffer_in(scope)},
                  .progress = progress_begin("Dumping", 0)};
     dump.progress.wanted &= !isatty(STDOUT_FILENO);
     bool succeeded =

@@ -1,5 +1,6 @@
 #include "cli/load.h"
 
+#include "cli/commands.h"
 #include "cli/load/plan.h"
 
 typedef struct {
@@ -34,11 +35,11 @@ static bool load(Scope *scope, const Client *client, const LoadOptions *options,
 {
     Scope own = {0};
     Plan plan = {&own, client, options, .sources = buffer_in(&own), .targets = buffer_in(&own)};
-    bool succeeded =
-        carry_out(&plan, paths) || invalid(scope, "%.*s", SLICE_FORMAT(own.error.message));
+    bool succeeded = carry_out(&plan, paths) || fail_as(scope, &own);
     for (size_t i = 0; i < BUFFER_COUNT(&plan.sources, Source); i++) {
         input_close(&plan_source(&plan, i)->input);
     }
+    plan_free_names(&plan);
     sorter_free(plan.sorter);
     client_close(&plan.rehearsal);
     scope_free(&own);

@@ -1,9 +1,5 @@
 /* main.c: choosing a subcommand and running it. */
-#include "cli/backup.h"
-#include "cli/check.h"
-#include "cli/dump.h"
-#include "cli/load.h"
-#include "cli/migrate.h"
+#include "cli/commands.h"
 #include "cli/serve.h"
 
 #include <signal.h>

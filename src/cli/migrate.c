@@ -1,6 +1,6 @@
-#include "cli/migrate.h"
-
+/* migrate.c: `stator migrate`, which copies a whole database from one store to another. */
 #include "store/migrate.h"
+#include "cli/commands.h"
 #include "store/open.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 #include "cli/serve.h"
 
 #include "base/log.h"
+#include "cli/commands.h"
 #include "cli/load.h"
 #include "db/database.h"
 #include "server/server.h"
@@ -126,7 +127,10 @@ static bool warn_of_foreign_files(Scope *scope, const Settings *settings)
 /* A cluster's URL may hold a password, so it is never printed. */
 static const char *describe_location(const char *location)
 {
-    return !location ? "memory" : strstr(location, "://") ? "a cluster" : location;
+    if (!location) {
+        return "memory";
+    }
+    return is_cluster_location(location) ? "a cluster" : location;
 }
 
 static void announce(const Settings *settings, const char *url)
@@ -150,14 +154,10 @@ typedef struct {
 
 static bool open_parts(Scope *scope, const Settings *settings, Parts *parts)
 {
-    Store *store;
-    Database *database;
-    TRY(store_open(scope, &(StoreOptions){.location = settings->location}, &store));
-    parts->store = store;
-    TRY(database_open(scope, store, &settings->database, &database));
-    parts->database = database;
-    TRY(!settings->load || load_into(scope, database, settings->location, settings->load));
-    return server_start(scope, parts->server, database, store);
+    TRY(store_open(scope, &(StoreOptions){.location = settings->location}, &parts->store));
+    TRY(database_open(scope, parts->store, &settings->database, &parts->database));
+    TRY(!settings->load || load_into(scope, parts->database, settings->location, settings->load));
+    return server_start(scope, parts->server, parts->database, parts->store);
 }
 
 static void close_parts(const Parts *parts)
@@ -166,9 +166,7 @@ static void close_parts(const Parts *parts)
     if (parts->database) {
         database_close(parts->database);
     }
-    if (parts->store) {
-        store_close(parts->store);
-    }
+    store_close(parts->store);
 }
 
 static bool serve(Scope *scope, void *context, char **operands)

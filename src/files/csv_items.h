@@ -13,14 +13,18 @@ typedef struct {
     size_t count;
 } Columns;
 
-/* Gives each name its type in `typed`, if it has one, and refuses a name that is repeated. */
-MUST_USE bool csv_columns(Scope *scope, const CsvRow *header, Columns typed, Columns *columns);
+/* The columns of one file. It borrows their names from the header. */
+typedef struct {
+    Column *columns;
+    Column **by_name; /* The order of an item's attributes. */
+    size_t count;
+} CsvLayout;
 
-/* For a file as a person saved it: skips to past the header, which is the first row that names the
- * first `needed` of `typed`, and finds the delimiter by it. The header's names lose the spaces
- * around them, and are spelled as in `typed` if they differ only in case. */
-MUST_USE bool csv_find_header(Scope *scope, Input *input, Columns typed, size_t needed,
-                              char *delimiter, CsvRow *header);
+/* Gives each name its first type in `typed`, if it has one, and refuses a name that is repeated. */
+MUST_USE bool csv_layout(Scope *scope, const CsvRow *header, Columns typed, CsvLayout *layout);
 
-/* An empty cell makes no attribute. */
-MUST_USE bool csv_item(Scope *scope, Columns columns, const CsvRow *row, Value *item);
+/* NULL if there is none of that name. */
+Column *csv_column(const CsvLayout *layout, Slice name);
+
+/* An empty cell makes no attribute. The item borrows from the row. */
+MUST_USE bool csv_item(Scope *scope, const CsvLayout *layout, const CsvRow *row, Value *item);

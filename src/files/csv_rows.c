@@ -4,9 +4,10 @@
 
 #include <csv.h>
 
-/* Past the largest item, even if it is all quotes or base64. */
-#define ROW_MAX_LENGTH MEGABYTE
 #define CELL_GROWTH (16 * KILOBYTE)
+
+/* A state of libcsv's, which its header does not name. */
+#define BETWEEN_ROWS 0
 
 typedef struct {
     Buffer cells;
@@ -17,13 +18,12 @@ typedef struct {
 static void add_cell(void *bytes, size_t length, void *context)
 {
     Gathered *row = context;
-    Slice cell;
-    if (scope_copy(row->cells.scope, length ? (Slice){bytes, length} : SLICE(""), &cell)) {
-        BUFFER_PUSH(&row->cells, cell);
-    } else {
-        row->cells.failed = true;
+    Slice cell = SLICE("");
+    if (length > 0) {
+        row->cells.failed |= !scope_copy(row->cells.scope, (Slice){bytes, length}, &cell);
+        row->has_text = row->has_text || strspn(cell.data, " \t") < length;
     }
-    row->has_text |= !row->cells.failed && strspn(cell.data, " \t") < length;
+    BUFFER_PUSH(&row->cells, cell);
 }
 
 static void end_row(int terminator, void *context)
@@ -60,6 +60,7 @@ static bool feed_line(Scope *scope, Input *input, struct csv_parser *parser, Gat
                        "its own quotes doubled"));
     input_skip(input, length);
     TRY(input_fill(scope, input, 1));
+    /* The input counts only line feeds, and old Macs end a line without one. */
     input->line += has_return && !slice_starts_with(input->window, SLICE("\n"));
     return true;
 }
@@ -70,11 +71,12 @@ static bool gather(Scope *scope, Input *input, struct csv_parser *parser, CsvRow
     int64_t start = input->bytes;
     TRY(input_fill(scope, input, 1));
     while (!gathered.complete && input->window.length > 0) {
-        bool is_between_rows = parser->pstate == 0;
-        row->line = is_between_rows ? input->line : row->line;
-        start = is_between_rows ? input->bytes : start;
+        if (parser->pstate == BETWEEN_ROWS) {
+            row->line = input->line;
+            start = input->bytes;
+        }
         TRY(feed_line(scope, input, parser, &gathered));
-        TRY(input->bytes - start <= (int64_t)ROW_MAX_LENGTH ||
+        TRY(input->bytes - start <= (int64_t)CSV_ROW_MAX_LENGTH ||
             invalid(scope, "This row is longer than any item. Is a quote left open?"));
     }
     TRY(csv_fini(parser, add_cell, end_row, &gathered) == 0 ||

@@ -2,8 +2,11 @@
 #pragma once
 #include "files/input.h"
 
+/* Past the largest item, even if it is all quotes or base64. */
+#define CSV_ROW_MAX_LENGTH MEGABYTE
+
 typedef struct {
-    Slice *cells; /* Exactly as written, but for their quotes. */
+    Slice *cells; /* Exactly as written, but for their quotes. Each is followed by a NUL. */
     size_t count; /* Zero at the end of the file. */
     int64_t line; /* Where it starts. Set after a failure too. */
 } CsvRow;

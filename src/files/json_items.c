@@ -67,9 +67,13 @@ static bool read_plain(Scope *scope, const Json *json, Value *value)
 bool json_item(Scope *scope, const Json *json, Value *item)
 {
     const Json *inner = json_member(json, "Item");
-    json = (json->count == 1 && is_typed(inner)) || json_item_table(json).data ? inner : json;
-    TRY(is_typed(json)
-            ? item_read(scope, json, VALUE_RULES_2012, item)
-            : read_map(scope, json, item) && value_check_depth(scope, value_depth(item) - 1));
+    if ((json->count == 1 && is_typed(inner)) || json_item_table(json).data) {
+        json = inner;
+    }
+    if (is_typed(json)) {
+        TRY(item_read(scope, json, VALUE_RULES_2012, item));
+    } else {
+        TRY(read_map(scope, json, item) && value_check_depth(scope, value_depth(item) - 1));
+    }
     return item->count == json->count || invalid(scope, "This item names an attribute twice");
 }

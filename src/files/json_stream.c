@@ -3,7 +3,8 @@
 
 #include <ctype.h>
 
-#define OPENING_MAX_LENGTH 256
+/* A longer object is not parsed to see whether it is an item. */
+#define ITEM_MAX_TEXT (2 * MEGABYTE)
 
 typedef struct {
     size_t length;
@@ -55,51 +56,86 @@ bool json_stream_parse(Scope *scope, Slice text, Json **json)
 {
     return json_parse(scope, text, json) ||
            (scope->error.type == ERROR_SERIALIZATION &&
-            invalid(scope, "The object that starts here is not valid JSON in UTF-8"));
+            invalid(scope, "The object that starts here is not valid JSON in UTF-8. JSON has no "
+                           "comments, trailing commas or NaN"));
 }
 
-/* The length of `{"Items":[`, with any counts before the Items. Zero if it opens otherwise. */
-static size_t scan_opening(Slice window)
+static bool skip_token(Slice *text, Slice token)
 {
-    Slice rest = slice_from((Slice){window.data, MIN(window.length, OPENING_MAX_LENGTH)}, 1);
-    bool named = false;
-    while (rest.length > 0) {
-        char byte = rest.data[0];
-        if (isspace((unsigned char)byte) || isdigit((unsigned char)byte) || byte == ':' ||
-            byte == ',') {
-            rest = slice_from(rest, 1);
-        } else if (named) {
-            return byte == '[' ? (size_t)(rest.data + 1 - window.data) : 0;
-        } else if (slice_skip(&rest, SLICE("\"Items\""))) {
-            named = true;
-        } else if (!slice_skip(&rest, SLICE("\"Count\"")) &&
-                   !slice_skip(&rest, SLICE("\"ScannedCount\""))) {
-            break;
+    while (text->length > 0 && isspace((unsigned char)text->data[0])) {
+        *text = slice_from(*text, 1);
+    }
+    return slice_skip(text, token);
+}
+
+/* What the AWS CLI, boto3 and the SDK for JavaScript give for a Scan or a Query. */
+static bool is_scan_member(Slice name)
+{
+    static const Slice names[] = {SLICE_INIT("Items"),
+                                  SLICE_INIT("Count"),
+                                  SLICE_INIT("ScannedCount"),
+                                  SLICE_INIT("NextToken"),
+                                  SLICE_INIT("LastEvaluatedKey"),
+                                  SLICE_INIT("ConsumedCapacity"),
+                                  SLICE_INIT("$metadata"),
+                                  SLICE_INIT("ResponseMetadata")};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (slice_equals(name, names[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The length of all through `"Items":[`. Zero unless the object opens as a Scan's reply does. */
+static size_t scan_opening(Slice object)
+{
+    const Slice name = SLICE("\"Items\"");
+    Slice first = slice_from(object, 1);
+    if (!skip_token(&first, SLICE("\"")) || !is_scan_member(slice_take_until(&first, '"'))) {
+        return 0;
+    }
+    Extent extent = {0};
+    Slice rest = object;
+    for (const char *found; (found = memmem(rest.data, rest.length, name.data, name.length));) {
+        extend(&extent, (Slice){object.data, (size_t)(found - object.data)});
+        rest = slice_from(rest, (size_t)(found - rest.data) + name.length);
+        if (extent.depth == 1 && skip_token(&rest, SLICE(":")) && skip_token(&rest, SLICE("["))) {
+            return object.length - rest.length;
         }
     }
     return 0;
 }
 
-/* An item too may open with a list called Items. Parsing has its own scope, as this may be long. */
-static bool is_scan_output(Slice text)
+static bool has_scan_members(const Json *object)
 {
-    if (!text.data || text.length > 2 * MEGABYTE) {
+    JSON_EACH(member, object) {
+        if (!is_scan_member(member->name)) {
+            return json_member(object, "ScannedCount") != NULL;
+        }
+    }
+    return true;
+}
+
+/* An item too may have a list called Items. Parsing has its own scope, as this may be long. */
+static bool is_scan_output(Slice object)
+{
+    if (object.length > ITEM_MAX_TEXT) {
         return true;
     }
     Scope scope = {0};
     Json *json;
-    bool is_scan =
-        json_parse(&scope, text, &json) && (json->count == 1 || json_member(json, "ScannedCount") ||
-                                            (json->count == 2 && json_member(json, "Count")));
+    bool is_scan = json_parse(&scope, object, &json) && has_scan_members(json);
     scope_free(&scope);
     return is_scan;
 }
 
 static bool take_object(Scope *scope, JsonStream *stream, Input *input, Slice *text)
 {
-    TRY(input_fill(scope, input, OPENING_MAX_LENGTH) && measure(scope, input, 0, text));
-    size_t opening = stream->place == JSON_AT_TOP ? scan_opening(input->window) : 0;
-    if (opening > 0 && is_scan_output(*text)) {
+    TRY(measure(scope, input, 0, text));
+    Slice object = text->data ? *text : input->window;
+    size_t opening = stream->place == JSON_AT_TOP ? scan_opening(object) : 0;
+    if (opening > 0 && is_scan_output(object)) {
         stream->place = JSON_IN_ITEMS;
         *text = (Slice){0};
         input_skip(input, opening);
@@ -117,6 +153,7 @@ static bool take_punctuation(Scope *scope, JsonStream *stream, Input *input)
     if (byte == '[' && stream->place == JSON_AT_TOP) {
         stream->place = JSON_IN_ARRAY;
     } else if (byte == ']' && stream->place != JSON_AT_TOP) {
+        /* After the Items, the rest of their object goes too. */
         TRY(stream->place == JSON_IN_ARRAY || measure(scope, input, 2, &taken));
         stream->place = JSON_AT_TOP;
     } else if (byte != ',' && !isspace((unsigned char)byte)) {

@@ -24,7 +24,7 @@ static bool add_child(Reader *reader, int index, int depth, Json *parent, Json *
     return true;
 }
 
-/* What `<<` merges comes first, so that the mapping's own members win. */
+/* Puts the members of `other` first, so that the object's own win. */
 static void merge(Json *object, Json *other)
 {
     if (other->type == JSON_ARRAY) {
@@ -45,7 +45,7 @@ static void merge(Json *object, Json *other)
 static bool read_mapping(Reader *reader, const yaml_node_t *node, int depth, Json *json)
 {
     Json **link = &json->first;
-    Json merged = {0};
+    Json merged = {.type = JSON_OBJECT};
     json->type = JSON_OBJECT;
     for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
          pair < node->data.mapping.pairs.top; pair++) {
@@ -53,8 +53,9 @@ static bool read_mapping(Reader *reader, const yaml_node_t *node, int depth, Jso
         TRY(read_node(reader, pair->key, depth + 1, &key));
         TRY(key.type == JSON_STRING || invalid(reader->scope, "A mapping's key must be text"));
         if (slice_equals(key.text, SLICE("<<"))) {
-            merged = (Json){0};
-            TRY(read_node(reader, pair->value, depth + 1, &merged));
+            Json other = {0};
+            TRY(read_node(reader, pair->value, depth + 1, &other));
+            merge(&merged, &other);
         } else {
             TRY(add_child(reader, pair->value, depth, json, &link));
             CONTAINER_OF(link, Json, next)->name = key.text;

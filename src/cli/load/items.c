@@ -2,6 +2,7 @@
 #include "cli/load/plan.h"
 #include "cli/progress.h"
 #include "db/copies/import/import_items.h"
+#include "files/csv_header.h"
 #include "files/json_items.h"
 #include "value/value_json.h"
 
@@ -26,8 +27,7 @@ static bool add_item(Reader *reader, size_t target, const Value *item)
     TRY(import_encode_item(&reader->scope, plan_target(plan, target)->table, item, &entry));
     Sorted sorted = {entry.key, entry.value, (uint32_t)target, (uint32_t)reader->number,
                      source->line};
-    TRY(sorter_add(plan->sorter, &sorted) ||
-        invalid(&reader->scope, "%.*s", SLICE_FORMAT(plan->scope->error.message)));
+    TRY(sorter_add(plan->sorter, &sorted) || fail_as(&reader->scope, plan->scope));
     if (++plan->items % ITEMS_PER_DRAWING == 0 && source->input.file) {
         progress_show(&reader->progress, reader->bytes_before + input_position(&source->input),
                       plan->items);
@@ -38,6 +38,16 @@ static bool add_item(Reader *reader, size_t target, const Value *item)
 
 /* JSON */
 
+static bool read_object(Reader *reader, const Json *json)
+{
+    Scope *scope = &reader->scope;
+    size_t target;
+    Value item;
+    return plan_choose_target(scope, reader->plan, reader->source, json_item_table(json),
+                              &target) &&
+           json_item(scope, json, &item) && add_item(reader, target, &item);
+}
+
 static bool read_json(Reader *reader)
 {
     Scope *scope = &reader->scope;
@@ -45,16 +55,15 @@ static bool read_json(Reader *reader)
     for (int64_t count = 0;; count++) {
         Json *json;
         Slice text;
-        size_t target;
-        Value item;
         TRY(source_next(scope, source, &json, &text));
         if (!json) {
             return !source->is_exported || count == source->exported_items ||
                    invalid(scope, "The file has %" PRId64 " items, and its manifest says %" PRId64,
                            count, source->exported_items);
         }
-        TRY(plan_choose_target(scope, reader->plan, source, json_item_table(json), &target));
-        TRY(json_item(scope, json, &item) && add_item(reader, target, &item));
+        TRY(read_object(reader, json) ||
+            (is_schema(json) && invalid(scope, "A table's definition must come before all items "
+                                               "of its file. Load joined files one by one")));
     }
 }
 
@@ -88,73 +97,123 @@ static bool read_models(Reader *reader)
 
 /* CSV */
 
-static bool typed_columns(Scope *scope, const Table *table, const char *numbers, Columns *typed)
+typedef struct {
+    size_t target;
+    char delimiter;
+    CsvLayout layout;
+    bool may_group_digits; /* Semicolons come from places that write a thousand as 1.000. */
+} CsvFile;
+
+/* Tells of a reading that the user may not have meant. */
+PRINTF_LIKE(2) static void note(Reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    progress_clear(&reader->progress);
+    (void)fprintf(stderr, "%s: ", reader->source->path);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+    va_end(arguments);
+}
+
+static bool add_numbers(Scope *scope, const char *numbers, Columns *typed)
 {
     Buffer columns = buffer_in(scope);
-    TRY(import_typed_columns(scope, table, typed));
     buffer_append(&columns, (Slice){(const char *)typed->columns, typed->count * sizeof(Column)});
     for (Slice rest = slice_of(numbers); rest.length > 0;) {
-        Column column = {slice_take_until(&rest, ','), VALUE_NUMBER};
+        Column column = {slice_trim(slice_take_until(&rest, ',')), VALUE_NUMBER};
         BUFFER_PUSH(&columns, column);
     }
     *typed = (Columns){BUFFER_ELEMENTS(&columns, Column), BUFFER_COUNT(&columns, Column)};
     return !columns.failed;
 }
 
-/* As where files have been joined. */
-static bool repeats_header(const CsvRow *row, Columns columns)
+static bool read_header(Scope *scope, Reader *reader, CsvFile *file)
 {
-    TRY(row->count == columns.count && row->count > 1);
-    for (size_t i = 0; i < row->count; i++) {
-        TRY(slice_equals(row->cells[i], columns.columns[i].name));
+    const Table *table = plan_target(reader->plan, file->target)->table;
+    Columns typed;
+    CsvHeader header;
+    TRY(import_typed_columns(scope, table, &typed));
+    size_t first_number = typed.count;
+    TRY(add_numbers(scope, reader->plan->options->numbers, &typed));
+    TRY(csv_find_header(scope, &reader->source->input, typed, table->primary.key.count, &header));
+    reader->source->line = header.row.line;
+    TRY(csv_layout(scope, &header.row, typed, &file->layout));
+    file->delimiter = header.delimiter;
+    file->may_group_digits = header.delimiter == ';';
+
+    if (header.row.line > 1) {
+        note(reader, "the header is on line %" PRId64 "; what is above is skipped",
+             header.row.line);
+    }
+    if (header.is_spaced) {
+        note(reader, "spaces follow the header's separators; in the rows such spaces are kept");
+    }
+    for (size_t i = first_number; i < typed.count; i++) {
+        Slice name = typed.columns[i].name;
+        if (!csv_column(&file->layout, name)) {
+            note(reader, "has no column '%.*s', which --numbers names", SLICE_FORMAT(name));
+        }
     }
     return true;
 }
 
-static bool read_rows(Reader *reader, size_t target, char delimiter, Columns columns)
+/* As where files have been joined. */
+static bool repeats_header(const CsvRow *row, const CsvLayout *layout)
 {
+    TRY(row->count == layout->count && row->count > 1);
+    for (size_t i = 0; i < row->count; i++) {
+        TRY(slice_equals(row->cells[i], layout->columns[i].name));
+    }
+    return true;
+}
+
+/* Such as 1.500, but not 0.500 or 1234.500. */
+static bool could_be_thousands(Slice number)
+{
+    slice_skip(&number, SLICE("-"));
+    Slice whole = slice_take_until(&number, '.');
+    return number.length == 3 && whole.length >= 1 && whole.length <= 3 && whole.data[0] != '0';
+}
+
+static void note_thousands(Reader *reader, CsvFile *file, const CsvRow *row)
+{
+    for (size_t i = 0; file->may_group_digits && i < file->layout.count; i++) {
+        if (file->layout.columns[i].type == VALUE_NUMBER && could_be_thousands(row->cells[i])) {
+            note(reader,
+                 "%s on line %" PRId64 " is read as a fraction. If points separate "
+                 "thousands, save the file without them",
+                 row->cells[i].data, row->line);
+            file->may_group_digits = false;
+        }
+    }
+}
+
+static bool read_rows(Reader *reader, CsvFile *file)
+{
+    Scope *scope = &reader->scope;
     for (;;) {
         CsvRow row;
         Value item;
-        bool taken = csv_next_row(&reader->scope, &reader->source->input, delimiter, &row);
+        bool taken = csv_next_row(scope, &reader->source->input, file->delimiter, &row);
         reader->source->line = row.line;
         if (!taken || row.count == 0) {
             return taken;
         }
-        TRY(!repeats_header(&row, columns) || invalid(&reader->scope, "This repeats the header"));
-        TRY(csv_item(&reader->scope, columns, &row, &item) && add_item(reader, target, &item));
+        TRY(!repeats_header(&row, &file->layout) || invalid(scope, "This repeats the header"));
+        TRY(csv_item(scope, &file->layout, &row, &item));
+        note_thousands(reader, file, &row);
+        TRY(add_item(reader, file->target, &item));
     }
-}
-
-static bool read_header(Scope *scope, Reader *reader, const Table *table, char *delimiter,
-                        Columns *columns)
-{
-    Source *source = reader->source;
-    Columns typed;
-    CsvRow header;
-    TRY(typed_columns(scope, table, reader->plan->options->numbers, &typed));
-    TRY(csv_find_header(scope, &source->input, typed, table->primary.key.count, delimiter,
-                        &header));
-    source->line = header.line;
-    if (header.line > 1) {
-        progress_clear(&reader->progress);
-        (void)fprintf(stderr, "%s: the header is on line %" PRId64 "; what is above is skipped\n",
-                      source->path, header.line);
-    }
-    return csv_columns(scope, &header, typed, columns);
 }
 
 static bool read_csv(Reader *reader)
 {
-    size_t target;
-    char delimiter = ',';
-    Columns columns;
+    CsvFile file = {0};
     Scope header = {0};
-    TRY(plan_choose_target(&reader->scope, reader->plan, reader->source, (Slice){0}, &target));
-    const Table *table = plan_target(reader->plan, target)->table;
-    bool succeeded = read_header(&header, reader, table, &delimiter, &columns)
-                         ? read_rows(reader, target, delimiter, columns)
-                         : invalid(&reader->scope, "%.*s", SLICE_FORMAT(header.error.message));
+    TRY(plan_choose_target(&reader->scope, reader->plan, reader->source, (Slice){0}, &file.target));
+    bool succeeded = read_header(&header, reader, &file) ? read_rows(reader, &file)
+                                                         : fail_as(&reader->scope, &header);
     scope_free(&header);
     return succeeded;
 }
@@ -164,9 +223,11 @@ static bool read_source(Reader *reader)
     Source *source = reader->source;
     source->line = 0;
     TRY(read_models(reader));
-    return source->format == FORMAT_YAML ||
-           (source_open(&reader->scope, source) &&
-            (source->format == FORMAT_CSV ? read_csv(reader) : read_json(reader)));
+    if (source->format == FORMAT_YAML) {
+        return true;
+    }
+    TRY(source_open(&reader->scope, source));
+    return source->format == FORMAT_CSV ? read_csv(reader) : read_json(reader);
 }
 
 bool plan_read_items(Plan *plan)

@@ -4,11 +4,15 @@
  * its table and sorted by stored key. Only then is anything written, and in that order: a B-tree
  * fills fastest so, and items that overwrite each other meet. */
 #pragma once
-#include "cli/load.h"
 #include "cli/load/schema.h"
 #include "cli/load/sources.h"
 #include "db/schema/table.h"
 #include "files/sorter.h"
+
+typedef struct {
+    const char *table;   /* May be NULL. */
+    const char *numbers; /* CSV columns, separated by commas. May be NULL. */
+} LoadOptions;
 
 typedef struct {
     Schema schema;
@@ -26,6 +30,7 @@ typedef struct {
     Buffer sources; /* Source. */
     Buffer targets; /* Target. */
     size_t defined; /* The first so many targets come from the files. */
+    void *names;    /* A tsearch tree, which finds a target by its name. */
     Sorter *sorter; /* An entry's group is its target. */
     int64_t items;
 } Plan;
@@ -43,6 +48,7 @@ static inline Target *plan_target(const Plan *plan, size_t number)
 MUST_USE bool plan_read_schemas(Plan *plan);
 MUST_USE bool plan_read_items(Plan *plan);
 MUST_USE bool plan_write(Plan *plan);
+void plan_free_names(Plan *plan);
 
 /* The target for an item of `source` that names a table, or names none. */
 MUST_USE bool plan_choose_target(Scope *scope, Plan *plan, const Source *source, Slice named,

@@ -19,5 +19,6 @@ bool is_schema(const Json *document);
 /* Appends a Schema for each of its tables. They borrow from the document. */
 MUST_USE bool schemas_find(Buffer *schemas, const Json *document);
 
-/* Creates the table with its settings, and waits until it is ready. */
-MUST_USE bool schema_create(Scope *scope, const Client *client, const Schema *schema);
+/* Creates the table with its settings, and waits until it is ready. Settings that are not known
+ * until a template is deployed are left off, and named in `notes` unless that is NULL. */
+MUST_USE bool schema_create(Scope *scope, const Client *client, const Schema *schema, FILE *notes);

@@ -3,7 +3,6 @@
 #include "cli/load/schema.h"
 #include "cli/load/template.h"
 
-#include <strings.h>
 #include <unistd.h>
 
 #define POLL_INTERVAL (200 * MILLISECOND)
@@ -11,22 +10,26 @@
 typedef struct {
     Buffer out;
     const Schema *schema;
+    FILE *notes;
 } Request;
 
-static bool is_among(Slice name, const char *const *names)
-{
-    while (*names && !slice_equals_text(name, *names)) {
-        names++;
-    }
-    return *names;
-}
-
-/* Templates may quote numbers, and YAML's are all text. */
+/* Templates may quote numbers and truths, and YAML's are all text. */
 static bool is_number_member(Slice name)
 {
-    return is_among(name, (const char *[]){"ReadCapacityUnits", "WriteCapacityUnits",
-                                           "MaxReadRequestUnits", "MaxWriteRequestUnits",
-                                           "RecoveryPeriodInDays", "Dimensions", NULL});
+    static const char *const names[] = {"ReadCapacityUnits",    "WriteCapacityUnits",
+                                        "MaxReadRequestUnits",  "MaxWriteRequestUnits",
+                                        "RecoveryPeriodInDays", "Dimensions"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (slice_equals_text(name, names[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_truth_member(Slice name)
+{
+    return memmem(name.data, name.length, "Enabled", strlen("Enabled")) != NULL;
 }
 
 /* What a description or a template says, and a request would not take. */
@@ -57,24 +60,43 @@ static bool put_member(Request *request, const Json *member)
     return put_value(request, member, member->name);
 }
 
-static bool put_value(Request *request, const Json *json, Slice name)
+static bool put_scalar(Request *request, const Json *json, Slice name)
 {
     Buffer *out = &request->out;
     Slice text;
     uint64_t number;
+    bool truth;
+    TRY(template_resolve(out->scope, request->schema->template, json, &text));
+    TRY(text.data || invalid(out->scope, "%.*s is not known until the template is deployed",
+                             SLICE_FORMAT(name)));
+    if (is_number_member(name) && slice_to_unsigned(text, &number)) {
+        json_put_raw(out, NULL, text);
+    } else if (is_truth_member(name) && truth_read(text, &truth)) {
+        json_put_boolean(out, NULL, truth);
+    } else {
+        json_put_text(out, NULL, text);
+    }
+    return true;
+}
+
+static bool put_value(Request *request, const Json *json, Slice name)
+{
+    Buffer *out = &request->out;
     if (json->type == JSON_STRING || is_function(json)) {
-        TRY(template_resolve(out->scope, request->schema->template, json, &text));
-        TRY(text.data || invalid(out->scope, "%.*s is not known until the template is deployed",
-                                 SLICE_FORMAT(name)));
-        bool is_number = is_number_member(name) && slice_to_unsigned(text, &number);
-        (is_number ? json_put_raw : json_put_text)(out, NULL, text);
-    } else if (json->type >= JSON_ARRAY) {
-        bool is_list = json->type == JSON_ARRAY;
-        (is_list ? json_open_array : json_open_object)(out, NULL);
-        JSON_EACH(child, json) {
-            TRY(is_list ? put_value(request, child, name) : put_member(request, child));
+        return put_scalar(request, json, name);
+    }
+    if (json->type == JSON_ARRAY) {
+        json_open_array(out, NULL);
+        JSON_EACH(element, json) {
+            TRY(put_value(request, element, name));
         }
-        (is_list ? json_close_array : json_close_object)(out);
+        json_close_array(out);
+    } else if (json->type == JSON_OBJECT) {
+        json_open_object(out, NULL);
+        JSON_EACH(member, json) {
+            TRY(put_member(request, member));
+        }
+        json_close_object(out);
     } else {
         json_put_tree(out, NULL, json);
     }
@@ -104,10 +126,20 @@ static Slice text_of(Request *request, const Json *json)
     return text;
 }
 
-static bool is_true(Request *request, const Json *json)
+/* Whether a setting, such as a TimeToLiveSpecification, has its switch on. */
+static bool is_on(Request *request, const Json *setting, const char *switch_name)
 {
-    Slice text = text_of(request, json);
-    return json_boolean(json, false) || (text.data && strcasecmp(text.data, "true") == 0);
+    TRY(setting);
+    const Json *json = is_function(setting) ? setting : json_member(setting, switch_name);
+    if (!json || json->type == JSON_TRUE || json->type == JSON_FALSE) {
+        return json_boolean(json, false);
+    }
+    bool truth = false;
+    if (!truth_read(text_of(request, json), &truth) && request->notes) {
+        (void)fprintf(request->notes, "%.*s: %.*s is left off, since it is not known to be true\n",
+                      SLICE_FORMAT(request->schema->name), SLICE_FORMAT(setting->name));
+    }
+    return truth;
 }
 
 static bool put_billing(Request *request)
@@ -124,8 +156,8 @@ static bool put_billing(Request *request)
 static bool put_stream(Request *request)
 {
     const Json *stream = property(request, "StreamSpecification");
-    const Json *enabled = json_member(stream, "StreamEnabled");
-    if (stream && (!enabled || is_true(request, enabled))) {
+    bool has_switch = stream && (is_function(stream) || json_member(stream, "StreamEnabled"));
+    if (has_switch ? is_on(request, stream, "StreamEnabled") : stream != NULL) {
         json_open_object(&request->out, "StreamSpecification");
         json_put_boolean(&request->out, "StreamEnabled", true);
         TRY(put_member(request, json_member(stream, "StreamViewType")));
@@ -140,8 +172,8 @@ static void put_encryption(Request *request)
     const Json *described = property(request, "SSEDescription");
     Slice key = text_of(request, described ? json_member(described, "KMSMasterKeyArn")
                                            : json_member(given, "KMSMasterKeyId"));
-    if (key.data || is_true(request, json_member(given, "Enabled")) ||
-        is_true(request, json_member(given, "SSEEnabled"))) {
+    if (key.data ||
+        is_on(request, given, json_member(given, "Enabled") ? "Enabled" : "SSEEnabled")) {
         json_open_object(&request->out, "SSESpecification");
         json_put_boolean(&request->out, "Enabled", true);
         json_put_string(&request->out, "SSEType", "KMS");
@@ -152,12 +184,19 @@ static void put_encryption(Request *request)
     }
 }
 
-/* Tags often name the stack or the account, which need not stop a table from being made. */
+/* Tags often name the stack or the account, which need not stop a table from being made. Nor need
+ * those that AWS gave to a table, and that no request may set. */
+static bool is_tag_usable(Request *request, const Json *tag)
+{
+    return text_of(request, json_member(tag, "Value")).data &&
+           !slice_starts_with(json_text(json_member(tag, "Key")), SLICE("aws:"));
+}
+
 static bool put_tags(Request *request)
 {
     bool opened = false;
     JSON_EACH(tag, property(request, "Tags")) {
-        if (text_of(request, json_member(tag, "Value")).data) {
+        if (is_tag_usable(request, tag)) {
             if (!opened) {
                 json_open_array(&request->out, "Tags");
             }
@@ -171,9 +210,9 @@ static bool put_tags(Request *request)
     return true;
 }
 
-static Request begin(Scope *scope, const Schema *schema)
+static Request begin(Scope *scope, const Schema *schema, FILE *notes)
 {
-    Request request = {buffer_in(scope), schema};
+    Request request = {buffer_in(scope), schema, notes};
     json_open_object(&request.out, NULL);
     json_put_text(&request.out, "TableName", schema->name);
     return request;
@@ -218,15 +257,18 @@ static bool enable(Request request, const Client *client, const char *operation,
                    const char *setting, const char *switch_name)
 {
     const Json *json = property(&request, setting);
-    return !is_true(&request, json_member(json, switch_name)) ||
-           (put_member(&request, json) && send(&request, client, operation));
+    if (!is_on(&request, json, switch_name)) {
+        return !request.out.failed;
+    }
+    return put_member(&request, json) && send(&request, client, operation);
 }
 
-bool schema_create(Scope *scope, const Client *client, const Schema *schema)
+bool schema_create(Scope *scope, const Client *client, const Schema *schema, FILE *notes)
 {
-    return create(begin(scope, schema), client) && wait_until_ready(scope, client, schema->name) &&
-           enable(begin(scope, schema), client, "UpdateTimeToLive", "TimeToLiveSpecification",
-                  "Enabled") &&
-           enable(begin(scope, schema), client, "UpdateContinuousBackups",
+    TRY(create(begin(scope, schema, notes), client));
+    TRY(wait_until_ready(scope, client, schema->name));
+    TRY(enable(begin(scope, schema, notes), client, "UpdateTimeToLive", "TimeToLiveSpecification",
+               "Enabled"));
+    return enable(begin(scope, schema, notes), client, "UpdateContinuousBackups",
                   "PointInTimeRecoverySpecification", "PointInTimeRecoveryEnabled");
 }

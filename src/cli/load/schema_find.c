@@ -20,7 +20,9 @@ static const Json *resources_of(const Json *document)
     const Json *inner = json_member(document, "resources");
     const Json *resources = json_member(inner ? inner : document, "Resources");
     JSON_EACH(resource, resources) {
-        if (slice_starts_with(json_text(json_member(resource, "Type")), SLICE("AWS::"))) {
+        /* Items may have a list of such things, as Security Hub's findings do. */
+        if (resources->type == JSON_OBJECT &&
+            slice_starts_with(json_text(json_member(resource, "Type")), SLICE("AWS::"))) {
             return resources;
         }
     }
@@ -48,6 +50,14 @@ static bool finish_properties(Buffer *out, Schema *schema)
     return true;
 }
 
+static void put_members(Buffer *out, const Json *object)
+{
+    JSON_EACH(member, object) {
+        json_put_name(out, member->name);
+        json_put_tree(out, NULL, member);
+    }
+}
+
 static void put_pair(Buffer *out, Slice attribute, const char *member, const char *value)
 {
     json_open_object(out, NULL);
@@ -58,14 +68,31 @@ static void put_pair(Buffer *out, Slice attribute, const char *member, const cha
 
 /* Templates */
 
+/* SAM writes tags as a map. */
+static void put_tag_list(Buffer *out, const Json *tags)
+{
+    json_open_array(out, "Tags");
+    JSON_EACH(tag, tags) {
+        json_open_object(out, NULL);
+        json_put_text(out, "Key", tag->name);
+        json_put_tree(out, "Value", tag);
+        json_close_object(out);
+    }
+    json_close_array(out);
+}
+
 /* SAM's table of one key, which is the string `id` unless it says otherwise. */
 static bool read_simple_table(Scope *scope, Schema *schema)
 {
     const Json *key = json_member(schema->properties, "PrimaryKey");
-    Slice name = key ? json_text(json_member(key, "Name")) : SLICE("id");
-    Slice type = json_text(json_member(key, "Type"));
+    Slice name = SLICE("id");
+    Slice type;
+    TRY(!key || template_resolve(scope, schema->template, json_member(key, "Name"), &name));
+    TRY(template_resolve(scope, schema->template, json_member(key, "Type"), &type));
     Buffer out = buffer_in(scope);
     json_open_object(&out, NULL);
+    put_members(&out, schema->properties);
+    put_tag_list(&out, json_member(schema->properties, "Tags"));
     json_open_array(&out, "KeySchema");
     put_pair(&out, name, "KeyType", "HASH");
     json_close_array(&out);
@@ -102,6 +129,17 @@ static bool add_resource(Buffer *schemas, const Json *template, const Json *reso
 
 /* NoSQL Workbench */
 
+static bool is_listed(const Buffer *attributes, Slice name)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(attributes, Json); i++) {
+        const Json *attribute = &BUFFER_ELEMENTS(attributes, Json)[i];
+        if (slice_equals(name, json_text(json_member(attribute, "AttributeName")))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Writes the KeySchema, and adds to the attributes that need a definition. */
 static void put_model_key(Buffer *out, const Json *owner, Buffer *attributes)
 {
@@ -110,15 +148,11 @@ static void put_model_key(Buffer *out, const Json *owner, Buffer *attributes)
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const Json *attribute = json_member(json_member(owner, "KeyAttributes"), parts[i][0]);
         Slice name = json_text(json_member(attribute, "AttributeName"));
-        bool is_new = name.length > 0;
-        for (size_t j = 0; j < BUFFER_COUNT(attributes, Json); j++) {
-            const Json *other = &BUFFER_ELEMENTS(attributes, Json)[j];
-            is_new &= !slice_equals(name, json_text(json_member(other, "AttributeName")));
+        if (name.length == 0) {
+            continue;
         }
-        if (name.length > 0) {
-            put_pair(out, name, "KeyType", parts[i][1]);
-        }
-        if (is_new) {
+        put_pair(out, name, "KeyType", parts[i][1]);
+        if (!is_listed(attributes, name)) {
             BUFFER_PUSH(attributes, *attribute);
         }
     }
@@ -135,10 +169,7 @@ static bool add_model(Buffer *schemas, const Json *model)
     json_open_array(&out, "GlobalSecondaryIndexes");
     JSON_EACH(index, json_member(model, "GlobalSecondaryIndexes")) {
         json_open_object(&out, NULL);
-        JSON_EACH(member, index) {
-            json_put_name(&out, member->name);
-            json_put_tree(&out, NULL, member);
-        }
+        put_members(&out, index);
         put_model_key(&out, index, &attributes);
         json_close_object(&out);
     }

@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,17 +24,35 @@ bool source_open(Scope *scope, Source *source)
     source->stream = (JsonStream){0};
     source->line = 0;
     TRY(descriptor >= 0 || invalid(scope, "%s", strerror(errno)));
-    return input_open(scope, descriptor, source->compression, &source->input);
+    TRY(input_open(scope, descriptor, source->compression, &source->input));
+    for (int64_t i = 0; i < source->taken; i++) {
+        TRY(json_stream_next(scope, &source->stream, &source->input, &(Slice){0}));
+    }
+    return true;
 }
 
 bool source_next(Scope *scope, Source *source, Json **json, Slice *text)
 {
     *json = NULL;
-    *text = source->pending;
-    source->pending = (Slice){0};
-    bool taken = text->data || json_stream_next(scope, &source->stream, &source->input, text);
+    *text = source->put_back;
+    source->put_back = (Slice){0};
+    bool succeeded = text->data || json_stream_next(scope, &source->stream, &source->input, text);
     source->line = source->stream.line;
-    return taken && (!text->data || json_stream_parse(scope, *text, json));
+    if (!succeeded || !text->data) {
+        return succeeded;
+    }
+    source->taken++;
+    return json_stream_parse(scope, *text, json);
+}
+
+void source_set_aside(Source *source, Slice latest)
+{
+    source->taken -= latest.data != NULL;
+    if (source->can_reopen) {
+        input_close(&source->input);
+    } else {
+        source->put_back = latest;
+    }
 }
 
 bool source_blame(Scope *scope, const Source *source, const Scope *cause)
@@ -52,7 +69,7 @@ static bool drop_extension(Slice *name, const char *extension)
 {
     size_t length = strlen(extension);
     TRY(name->length > length &&
-        strncasecmp(name->data + name->length - length, extension, length) == 0);
+        slice_equals_any_case(slice_from(*name, name->length - length), slice_of(extension)));
     name->length -= length;
     return true;
 }
@@ -81,6 +98,22 @@ static bool read_name(const char *path, Source *source)
     return false;
 }
 
+static bool examine(Scope *scope, const char *path, struct stat *status)
+{
+    *status = (struct stat){0};
+    return strcmp(path, STANDARD_INPUT) == 0 || stat(path, status) == 0 ||
+           invalid(scope, "%s: %s", path, strerror(errno));
+}
+
+static Source file_source(const char *path, const struct stat *status)
+{
+    Source source;
+    read_name(path, &source);
+    source.can_reopen = S_ISREG(status->st_mode);
+    source.size = source.can_reopen ? status->st_size : 0;
+    return source;
+}
+
 static const char *path_in(Scope *scope, const char *folder, const char *name)
 {
     Slice path;
@@ -89,20 +122,27 @@ static const char *path_in(Scope *scope, const char *folder, const char *name)
 
 /* Exports */
 
+static bool read_objects(Source *source, Buffer *objects)
+{
+    TRY(source_open(objects->scope, source));
+    for (;;) {
+        Json *json;
+        TRY(source_next(objects->scope, source, &json, &(Slice){0}));
+        if (!json) {
+            return !objects->failed;
+        }
+        BUFFER_PUSH(objects, *json);
+    }
+}
+
 /* Appends each of its objects as a Json. */
 static bool read_manifest(const char *folder, const char *name, Buffer *objects)
 {
-    Scope *scope = objects->scope;
     Source manifest = {0};
-    TRY(manifest.path = path_in(scope, folder, name));
-    bool succeeded = source_open(scope, &manifest);
-    Json *json;
-    Slice text;
-    while (succeeded && (succeeded = source_next(scope, &manifest, &json, &text)) && json) {
-        BUFFER_PUSH(objects, *json);
-    }
+    TRY(manifest.path = path_in(objects->scope, folder, name));
+    bool succeeded = read_objects(&manifest, objects);
     input_close(&manifest.input);
-    return succeeded ? !objects->failed : source_blame(scope, &manifest, scope);
+    return succeeded || source_blame(objects->scope, &manifest, objects->scope);
 }
 
 static bool add_export(Buffer *sources, const char *folder)
@@ -121,14 +161,16 @@ static bool add_export(Buffer *sources, const char *folder)
         const Json *file = &BUFFER_ELEMENTS(&files, Json)[i];
         Slice key = json_text(json_member(file, "dataFileS3Key"));
         Slice path;
+        struct stat status;
         TRY(scope_format(scope, &path, "%s/data/%s", folder, key.data ? basename(key.data) : "?"));
-        TRY(sources_find(sources, path.data));
-        Source *source = &BUFFER_ELEMENTS(sources, Source)[BUFFER_COUNT(sources, Source) - 1];
-        source->table_name = table_name_in(json_text(json_member(summary, "tableArn")));
-        source->is_exported = true;
-        source->exported_items = json_integer(json_member(file, "itemCount"), 0);
+        TRY(examine(scope, path.data, &status));
+        Source source = file_source(path.data, &status);
+        source.table_name = table_name_in(json_text(json_member(summary, "tableArn")));
+        source.is_exported = true;
+        source.exported_items = json_integer(json_member(file, "itemCount"), 0);
+        BUFFER_PUSH(sources, source);
     }
-    return true;
+    return !sources->failed;
 }
 
 /* Folders */
@@ -175,15 +217,12 @@ static bool add_folder(Buffer *sources, const char *folder)
 
 bool sources_find(Buffer *sources, const char *path)
 {
-    struct stat status = {0};
-    TRY(strcmp(path, STANDARD_INPUT) == 0 || stat(path, &status) == 0 ||
-        invalid(sources->scope, "%s: %s", path, strerror(errno)));
+    struct stat status;
+    TRY(examine(sources->scope, path, &status));
     if (S_ISDIR(status.st_mode)) {
         return add_folder(sources, path);
     }
-    Source source;
-    read_name(path, &source);
-    source.size = S_ISREG(status.st_mode) ? status.st_size : 0;
+    Source source = file_source(path, &status);
     BUFFER_PUSH(sources, source);
     return !sources->failed;
 }

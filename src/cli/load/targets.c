@@ -3,7 +3,38 @@
 #include "db/tables/tables.h"
 #include "files/yaml.h"
 
-#include <strings.h>
+#include <search.h>
+
+#define TABLE_NAME_MIN_LENGTH 3
+
+/* A node of Plan.names. */
+typedef struct {
+    Slice name;
+    size_t target;
+} Name;
+
+static int compare_names(const void *a, const void *b)
+{
+    return slice_compare(((const Name *)a)->name, ((const Name *)b)->name);
+}
+
+static bool add_name(Plan *plan, Slice text)
+{
+    Name *name;
+    TRY(name = NEW(plan->scope, Name, 1));
+    *name = (Name){text, BUFFER_COUNT(&plan->targets, Target)};
+    return tsearch(name, &plan->names, compare_names) || out_of_memory(plan->scope);
+}
+
+static void leave_to_arena(void *name)
+{
+    (void)name;
+}
+
+void plan_free_names(Plan *plan)
+{
+    tdestroy(plan->names, leave_to_arena);
+}
 
 static bool copy_table(Transaction *transaction, void *context)
 {
@@ -33,7 +64,8 @@ static bool add_target(Plan *plan, Schema schema)
                  .scope = scope,
                  .run = copy_table,
                  .context = &target};
-    TRY(schema_create(scope, &plan->rehearsal, &schema) && task_run(&task));
+    TRY(schema_create(scope, &plan->rehearsal, &schema, NULL) && task_run(&task));
+    TRY(add_name(plan, schema.name));
     BUFFER_PUSH(&plan->targets, target);
     return !plan->targets.failed;
 }
@@ -60,13 +92,14 @@ static bool read_json(Buffer *schemas, Source *source)
         Json *document;
         Slice text;
         Scope trial = {0};
-        bool taken = source_next(&trial, source, &document, &text) ||
-                     invalid(schemas->scope, "%.*s", SLICE_FORMAT(trial.error.message));
+        bool taken =
+            source_next(&trial, source, &document, &text) || fail_as(schemas->scope, &trial);
         bool found = taken && document && is_schema(document);
         scope_free(&trial);
+        TRY(taken);
         if (!found) {
-            source->pending = text;
-            return taken;
+            source_set_aside(source, text);
+            return true;
         }
         TRY(json_parse(schemas->scope, text, &document) && schemas_find(schemas, document));
     }
@@ -77,15 +110,36 @@ static bool read_source(Buffer *schemas, Source *source)
     if (source->format == FORMAT_CSV || source->is_exported) {
         return true;
     }
-    size_t before = schemas->length;
     TRY(source_open(schemas->scope, source));
-    TRY(source->format == FORMAT_YAML ? read_yaml(schemas, source) : read_json(schemas, source));
-    /* There may be thousands of files of items, and any but a pipe can be opened again. */
-    if (schemas->length == before && source->pending.data && source->size > 0) {
-        input_close(&source->input);
-        source->pending = (Slice){0};
+    return source->format == FORMAT_YAML ? read_yaml(schemas, source) : read_json(schemas, source);
+}
+
+static Slice table_for_file(const Plan *plan, Slice stem)
+{
+    Slice name = stem;
+    for (size_t i = 0; i < plan->defined; i++) {
+        Slice defined = plan_target(plan, i)->schema.name;
+        if (plan->defined == 1 || slice_equals(defined, stem)) {
+            return defined;
+        }
+        if (slice_equals_any_case(defined, stem)) {
+            name = defined;
+        }
     }
-    return true;
+    return name;
+}
+
+static bool add_defined(Plan *plan, Schema schema)
+{
+    Scope *scope = plan->scope;
+    const char *path = plan_source(plan, schema.source)->path;
+    if (plan->defined == 1 && plan->options->table) {
+        schema.name = slice_of(plan->options->table);
+    }
+    TRY(schema.name.length > 0 || invalid(scope, "%s: A table has no TableName", path));
+    return add_target(plan, schema) ||
+           invalid(scope, "%s, table %.*s: %.*s", path, SLICE_FORMAT(schema.name),
+                   SLICE_FORMAT(scope->error.message));
 }
 
 bool plan_read_schemas(Plan *plan)
@@ -100,49 +154,32 @@ bool plan_read_schemas(Plan *plan)
         }
     }
     for (size_t i = 0; i < BUFFER_COUNT(&found, Schema); i++) {
-        Schema schema = BUFFER_ELEMENTS(&found, Schema)[i];
-        if (plan->defined == 1 && plan->options->table) {
-            schema.name = slice_of(plan->options->table);
-        }
-        TRY(add_target(plan, schema) ||
-            invalid(scope, "%s, table %.*s: %.*s", plan_source(plan, schema.source)->path,
-                    SLICE_FORMAT(schema.name), SLICE_FORMAT(scope->error.message)));
+        TRY(add_defined(plan, BUFFER_ELEMENTS(&found, Schema)[i]));
+    }
+    for (size_t i = 0; i < BUFFER_COUNT(&plan->sources, Source); i++) {
+        Source *source = plan_source(plan, i);
+        source->table_name = table_for_file(plan, source->table_name);
     }
     return true;
 }
 
 /* Choosing */
 
-static Slice name_for_file(const Plan *plan, const Source *source)
-{
-    Slice stem = source->table_name;
-    Slice name = stem;
-    for (size_t i = 0; i < plan->defined; i++) {
-        Slice defined = plan_target(plan, i)->schema.name;
-        if (plan->defined == 1 || slice_equals(defined, stem)) {
-            return defined;
-        }
-        if (defined.length == stem.length &&
-            strncasecmp(defined.data, stem.data, stem.length) == 0) {
-            name = defined;
-        }
-    }
-    return name;
-}
-
 bool plan_choose_target(Scope *scope, Plan *plan, const Source *source, Slice named, size_t *number)
 {
-    Slice name = named.data ? named : name_for_file(plan, source);
+    Slice name = named.data ? named : source->table_name;
     if (plan->options->table && (!named.data || plan->defined <= 1)) {
         name = slice_of(plan->options->table);
     }
-    for (*number = 0; *number < BUFFER_COUNT(&plan->targets, Target); ++*number) {
-        if (slice_equals(plan_target(plan, *number)->schema.name, name)) {
-            return true;
-        }
+    Name **known = tfind(&(Name){.name = name}, &plan->names, compare_names);
+    if (known) {
+        *number = (*known)->target;
+        return true;
     }
     Schema schema = {0};
-    TRY(name.length >= 3 || invalid(scope, "Name the table for these items with --table"));
+    *number = BUFFER_COUNT(&plan->targets, Target);
+    TRY(name.length >= TABLE_NAME_MIN_LENGTH ||
+        invalid(scope, "Name the table for these items with --table"));
     return (scope_copy(plan->scope, name, &schema.name) && add_target(plan, schema)) ||
-           invalid(scope, "%.*s", SLICE_FORMAT(plan->scope->error.message));
+           fail_as(scope, plan->scope);
 }

@@ -26,12 +26,6 @@ typedef struct {
     Progress progress;
 } Batch;
 
-/* Elsewhere others may be changing the table, so each request is checked again. */
-static bool is_direct(const Client *client)
-{
-    return client->database && !client->is_cluster;
-}
-
 static bool put_in_transaction(Transaction *transaction, void *context)
 {
     const Batch *batch = context;
@@ -90,15 +84,18 @@ static bool put_by_request(Scope *scope, const Batch *batch)
     }
 }
 
+/* Where others may be changing the table, each request is checked again. */
 static bool flush(Batch *batch)
 {
     Scope scope = {0};
-    bool succeeded =
-        (is_direct(batch->plan->client) ? put_directly(&scope, batch)
-                                        : put_by_request(&scope, batch)) ||
-        invalid(batch->plan->scope, "stopped after writing %" PRId64 " items to %.*s: %.*s",
-                batch->target->written, SLICE_FORMAT(batch->target->schema.name),
-                SLICE_FORMAT(scope.error.message));
+    bool succeeded = client_is_alone(batch->plan->client) ? put_directly(&scope, batch)
+                                                          : put_by_request(&scope, batch);
+    if (!succeeded) {
+        scope_set_error(batch->plan->scope, scope.error.type,
+                        "stopped after writing %" PRId64 " items to %.*s: %.*s",
+                        batch->target->written, SLICE_FORMAT(batch->target->schema.name),
+                        SLICE_FORMAT(scope.error.message));
+    }
     scope_free(&scope);
     batch->target->written += (int64_t)batch->count;
     batch->done += (int64_t)batch->count;
@@ -107,21 +104,29 @@ static bool flush(Batch *batch)
     return succeeded;
 }
 
+/* The items of a model have no line. */
+static void print_place(const Plan *plan, const Sorted *entry, const char *then)
+{
+    (void)fputs(plan_source(plan, entry->source)->path, stderr);
+    if (entry->line > 0) {
+        (void)fprintf(stderr, ", line %" PRId64, entry->line);
+    }
+    (void)fputs(then, stderr);
+}
+
 static void report_overwrite(Batch *batch, const Sorted *earlier, const Sorted *later)
 {
     if (batch->target->overwritten++ < REPORTED_OVERWRITES) {
         progress_clear(&batch->progress);
-        (void)fprintf(stderr,
-                      "%s, line %" PRId64 ": has the key of %s, line %" PRId64
-                      ", and overwrites it\n",
-                      plan_source(batch->plan, later->source)->path, later->line,
-                      plan_source(batch->plan, earlier->source)->path, earlier->line);
+        print_place(batch->plan, later, ": has the key of ");
+        print_place(batch->plan, earlier, ", and overwrites it\n");
     }
 }
 
 static bool write_items(Batch *batch)
 {
-    size_t most = is_direct(batch->plan->client) ? DIRECTORY_BATCH_ITEMS : REQUEST_BATCH_ITEMS;
+    size_t most =
+        client_is_alone(batch->plan->client) ? DIRECTORY_BATCH_ITEMS : REQUEST_BATCH_ITEMS;
     Sorted next;
     TRY(batch->entries = NEW(batch->plan->scope, StoreEntry, most));
     for (bool more = sorter_next(batch->plan->sorter, &next); more;) {
@@ -158,7 +163,7 @@ bool plan_write(Plan *plan)
     TRY(count > 0 || invalid(plan->scope, "found no table and no item to load"));
     for (size_t i = 0; i < count; i++) {
         const Target *target = plan_target(plan, i);
-        TRY(target->exists || schema_create(plan->scope, plan->client, &target->schema));
+        TRY(target->exists || schema_create(plan->scope, plan->client, &target->schema, stderr));
     }
     Batch batch = {plan, .progress = progress_begin("Writing", plan->items)};
     bool succeeded = write_items(&batch);

@@ -17,7 +17,7 @@ typedef struct {
     /* The open object. */
     Input input;
     Scope header_scope;
-    Columns columns;
+    CsvLayout layout;
     JsonStream stream;
     int64_t line;
 } Cursor;
@@ -88,7 +88,7 @@ static bool read_header(Scope *scope, const Reading *reading)
     Piece header = {.row = {import->header, import->header_count}};
     TRY(import->header_count > 0 || take_piece(scope, reading, &header));
     return import_typed_columns(scope, table, &typed) &&
-           csv_columns(scope, &header.row, typed, &reading->cursor->columns);
+           csv_layout(scope, &header.row, typed, &reading->cursor->layout);
 }
 
 static bool skip_taken(const Reading *reading)
@@ -163,7 +163,7 @@ static bool decode(const Reading *reading, const Piece *piece, Value *item)
 {
     Scope *scope = reading->scope;
     if (reading->import->is_csv) {
-        return csv_item(scope, reading->cursor->columns, &piece->row, item);
+        return csv_item(scope, &reading->cursor->layout, &piece->row, item);
     }
     Json *line;
     TRY(json_stream_parse(scope, piece->text, &line));

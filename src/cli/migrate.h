@@ -1,5 +1,0 @@
-/* migrate.h: `stator migrate`, which copies a whole database from one store to another. */
-#pragma once
-#include "cli/command.h"
-
-extern const Command migrate_command;
