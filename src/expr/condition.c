@@ -1,5 +1,9 @@
 #include "expr/condition.h"
 
+#include "expr/operator.h"
+
+#include <assert.h>
+
 #define PAGE_MAX_COST (256 * MEGABYTE)
 #define OPERAND_COST 8 /* Bytes that could be searched in the time that one takes. */
 
@@ -103,7 +107,6 @@ static bool compare(NodeKind kind, const Value *a, const Value *b)
     }
     switch (kind) {
     case NODE_EQUAL:
-    case NODE_IN:
         return value_equals(a, b);
     case NODE_NOT_EQUAL:
         return !value_equals(a, b);
@@ -126,25 +129,58 @@ static bool compare(NodeKind kind, const Value *a, const Value *b)
     }
 }
 
+static bool is_among(const Value *const *values, size_t count, const Value *value)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] == value) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* IN is one operator however long its list, so it must not walk one large container again for
+ * each mention of it. */
+static bool in_holds(Scope *scope, const Node *in, Record *item, const Value *subject, bool *holds)
+{
+    const Value *walked[IN_MAX_OPERANDS];
+    size_t count = 0;
+    *holds = false;
+    for (size_t i = 1; subject && i < in->count && !*holds; i++) {
+        Operand other;
+        TRY(evaluate(scope, &in->operands[i], item, &other));
+        if (!other.value || other.value->type != subject->type) {
+            continue;
+        }
+        if (subject->count > 0 && subject->count == other.value->count) {
+            if (is_among(walked, count, other.value)) {
+                continue;
+            }
+            assert(count < COUNT_OF(walked));
+            walked[count++] = other.value;
+        }
+        *holds = value_equals(subject, other.value);
+    }
+    return true;
+}
+
 static bool comparison_holds(Scope *scope, const Node *node, Record *item, bool *holds)
 {
     Operand subject;
-    Operand other;
     TRY(evaluate(scope, &node->operands[0], item, &subject));
-    if (node->kind == NODE_BETWEEN) {
-        Operand upper;
-        TRY(evaluate(scope, &node->operands[1], item, &other));
-        TRY(evaluate(scope, &node->operands[2], item, &upper));
-        *holds = compare(NODE_GREATER_OR_EQUAL, subject.value, other.value) &&
-                 compare(NODE_LESS_OR_EQUAL, subject.value, upper.value);
+    if (node->kind == NODE_IN) {
+        return in_holds(scope, node, item, subject.value, holds);
+    }
+    Operand other;
+    TRY(evaluate(scope, &node->operands[1], item, &other));
+    if (node->kind != NODE_BETWEEN) {
+        *holds = compare(node->kind, subject.value, other.value);
         return true;
     }
-    /* Only IN has more than one other operand, and any may match. */
-    *holds = false;
-    for (size_t i = 1; i < node->count && !*holds; i++) {
-        TRY(evaluate(scope, &node->operands[i], item, &other));
-        *holds = compare(node->kind, subject.value, other.value);
-    }
+    Operand upper;
+    TRY(evaluate(scope, &node->operands[2], item, &upper));
+    *holds = compare(NODE_GREATER_OR_EQUAL, subject.value, other.value) &&
+             compare(NODE_LESS_OR_EQUAL, subject.value, upper.value);
     return true;
 }
 

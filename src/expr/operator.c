@@ -2,7 +2,6 @@
 
 #include "base/base64.h"
 
-#define IN_MAX_OPERANDS 100
 #define LIST_INDEX_MAX INT32_MAX
 
 #define TYPE(name) (1U << VALUE_##name)

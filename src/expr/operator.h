@@ -6,6 +6,7 @@
 
 /* Also bounds the depth of a parsed tree, and so of all recursion over one. */
 #define OPERATORS_MAX 300
+#define IN_MAX_OPERANDS 100
 #define PATH_MAX_STEPS VALUE_MAX_DEPTH
 
 /* As an expression spells it: "<=", "BETWEEN", "begins_with". */
