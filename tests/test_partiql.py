@@ -5,17 +5,18 @@ import random
 import pytest
 
 from support import expect_error
+from support.values import item
 
 INVALID = "ValidationException"
 FAILED = "ConditionalCheckFailedException"
 
 
 def row(pk, sk, **numbers):
-    return {"pk": {"S": pk}, "sk": {"N": str(sk)}} | {k: {"N": str(v)} for k, v in numbers.items()}
+    return item(pk=pk, sk=sk, **numbers)
 
 
 def keys(items):
-    return [item["pk"]["S"] + item["sk"]["N"] for item in items]
+    return [each["pk"]["S"] + each["sk"]["N"] for each in items]
 
 
 class Table:
@@ -140,7 +141,7 @@ def test_paging_yields_the_same_rows_whatever_the_limit(table):
         assert len(set(keys(whole))) == count
         for limit in (1, chance.randint(2, 5)):
             pages = table.pages(statement, Limit=limit)
-            assert [item for page in pages for item in page["Items"]] == whole
+            assert [each for page in pages for each in page["Items"]] == whole
 
 
 def test_a_token_serves_only_its_own_request(table):

@@ -238,6 +238,28 @@ def test_a_server_that_is_cut_off_says_so_and_recovers(cluster, servers, tables)
     assert counter(wire, table) == 1
 
 
+def test_lost_counts_never_show_as_negative_and_a_restore_counts_afresh(
+    cluster, database, wire, tables
+):
+    def totals(name):
+        table = wire.call("DescribeTable", TableName=name)["Table"]
+        return table["ItemCount"], table["TableSizeBytes"]
+
+    table = tables.create(items=[{"pk": {"S": key}} for key in "abc"])
+    with cluster.routers[0].connect() as client:  # As if the server had died before sending them.
+        client[database].entries.delete_many({"_id": {"$gte": "t", "$lt": "u"}})
+    wire.call("DeleteItem", TableName=table, Key={"pk": {"S": "a"}})
+    assert totals(table) == (0, 0)
+
+    backup = wire.call("CreateBackup", TableName=table, BackupName="recount")["BackupDetails"]
+    arn = {"BackupArn": backup["BackupArn"]}
+    wait_until(lambda: b"AVAILABLE" in wire.send("DescribeBackup", arn).raw)
+    restored = tables.name()
+    wire.call("RestoreTableFromBackup", arn, TargetTableName=restored)
+    tables.wait_until_active(restored)
+    wait_until(lambda: totals(restored) == (2, 6), "the restored table's counts")
+
+
 def test_a_bad_location_is_refused_without_showing_its_password(cluster):
     router = cluster.routers[0].address
     for location in (f"mongodb://me:hunter2@{router}/x", f"mongodb://me:hunter2@{router}:x/?&"):
