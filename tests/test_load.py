@@ -193,7 +193,7 @@ def test_a_bad_file_is_named_and_nothing_is_written(folder, name):
 DOUBTFUL = {
     "title.csv": ("Staff\nid,age\na,1\n", "the header is on line 2"),
     "spaced.csv": ("age, id\n1, a\n", "such spaces are kept"),
-    "german.csv": ("id;age\na;0.500\nb;1.500\n", "1.500 on line 3 is read as a fraction"),
+    "german.csv": ("id;age\na;0.500\nb;1.5e3\nc;1.500\n", "1.500 on line 4 is read as a fraction"),
 }
 
 

@@ -173,7 +173,8 @@ static bool could_be_thousands(Slice number)
 {
     slice_skip(&number, SLICE("-"));
     Slice whole = slice_take_until(&number, '.');
-    return number.length == 3 && whole.length >= 1 && whole.length <= 3 && whole.data[0] != '0';
+    TRY(number.length == 3 && slice_to_unsigned(number, &(uint64_t){0}));
+    return whole.length >= 1 && whole.length <= 3 && whole.data[0] != '0';
 }
 
 static void note_thousands(Reader *reader, CsvFile *file, const CsvRow *row)
