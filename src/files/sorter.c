@@ -1,6 +1,6 @@
 #include "files/sorter.h"
 
-#include "base/buffer.h"
+#include "base/heap.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -20,9 +20,10 @@ typedef struct {
     int64_t line;
 } Header;
 
+/* What is left of a sorted part of the mapped file. */
 typedef struct {
-    size_t next; /* Offsets in the file. */
-    size_t end;
+    const char *next;
+    const char *end;
 } Run;
 
 struct Sorter {
@@ -38,7 +39,8 @@ struct Sorter {
     FILE *file;
     size_t file_size;
     char *mapped;
-    Buffer runs; /* Once they are being read, a heap by their next entries. */
+    Buffer run_sizes; /* size_t, in the order of the file. */
+    Heap runs;
 };
 
 static size_t size_of(const Header *header)
@@ -73,6 +75,16 @@ static int compare_pointers(const void *a, const void *b)
     return precedes(*(const Header *const *)a, *(const Header *const *)b) ? -1 : 1;
 }
 
+static const Header *head_of(const Run *run)
+{
+    return (const Header *)(const void *)run->next;
+}
+
+static bool run_precedes(const void *a, const void *b)
+{
+    return precedes(head_of(a), head_of(b));
+}
+
 Sorter *sorter_new(Scope *scope)
 {
     Sorter *sorter = NEW(scope, Sorter, 1);
@@ -80,7 +92,8 @@ Sorter *sorter_new(Scope *scope)
         *sorter = (Sorter){.scope = scope,
                            .memory = scope_take(scope, RUN_MAX_BYTES),
                            .entries = scope_take(scope, RUN_MAX_ENTRIES * sizeof(void *)),
-                           .runs = buffer_in(scope)};
+                           .run_sizes = buffer_in(scope),
+                           .runs = {buffer_in(scope), sizeof(Run), run_precedes}};
     }
     return sorter && sorter->memory && sorter->entries ? sorter : NULL;
 }
@@ -121,11 +134,10 @@ static bool spill(Sorter *sorter)
         TRY(fwrite(sorter->entries[i], size_of(sorter->entries[i]), 1, sorter->file) == 1 ||
             refuse_file(sorter));
     }
-    Run run = {sorter->file_size, sorter->file_size + sorter->used};
-    BUFFER_PUSH(&sorter->runs, run);
-    sorter->file_size = run.end;
+    BUFFER_PUSH(&sorter->run_sizes, sorter->used);
+    sorter->file_size += sorter->used;
     sorter->used = sorter->count = 0;
-    return !sorter->runs.failed;
+    return !sorter->run_sizes.failed;
 }
 
 bool sorter_add(Sorter *sorter, const Sorted *entry)
@@ -145,27 +157,6 @@ bool sorter_add(Sorter *sorter, const Sorted *entry)
     return true;
 }
 
-static const Header *head_of(const Sorter *sorter, Run run)
-{
-    return (const Header *)(void *)(sorter->mapped + run.next);
-}
-
-static void sift_down(Sorter *sorter, size_t at)
-{
-    Run *runs = BUFFER_ELEMENTS(&sorter->runs, Run);
-    size_t count = BUFFER_COUNT(&sorter->runs, Run);
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count &&
-                 precedes(head_of(sorter, runs[child + 1]), head_of(sorter, runs[child]));
-        if (precedes(head_of(sorter, runs[at]), head_of(sorter, runs[child]))) {
-            return;
-        }
-        Run parent = runs[at];
-        runs[at] = runs[child];
-        runs[child] = parent;
-    }
-}
-
 bool sorter_finish(Sorter *sorter)
 {
     if (!sorter->file) {
@@ -176,25 +167,23 @@ bool sorter_finish(Sorter *sorter)
     char *mapped = mmap(NULL, sorter->file_size, PROT_READ, MAP_SHARED, fileno(sorter->file), 0);
     TRY(mapped != MAP_FAILED || refuse_file(sorter));
     sorter->mapped = mapped;
-    for (size_t i = BUFFER_COUNT(&sorter->runs, Run); i-- > 0;) {
-        sift_down(sorter, i);
+    for (size_t i = 0; i < BUFFER_COUNT(&sorter->run_sizes, size_t); i++) {
+        size_t size = BUFFER_ELEMENTS(&sorter->run_sizes, size_t)[i];
+        heap_push(&sorter->runs, &(Run){mapped, mapped + size});
+        mapped += size;
     }
-    return true;
+    return !sorter->runs.elements.failed;
 }
 
 static const Header *take_first(Sorter *sorter)
 {
-    if (sorter->runs.length == 0) {
+    const Run *least = heap_least(&sorter->runs);
+    if (!least) {
         return sorter->taken < sorter->count ? sorter->entries[sorter->taken++] : NULL;
     }
-    Run *runs = BUFFER_ELEMENTS(&sorter->runs, Run);
-    const Header *header = head_of(sorter, runs[0]);
-    runs[0].next += size_of(header);
-    if (runs[0].next == runs[0].end) {
-        sorter->runs.length -= sizeof(Run);
-        runs[0] = runs[BUFFER_COUNT(&sorter->runs, Run)];
-    }
-    sift_down(sorter, 0);
+    const Header *header = head_of(least);
+    Run rest = {least->next + size_of(header), least->end};
+    heap_replace_least(&sorter->runs, rest.next < rest.end ? &rest : NULL);
     return header;
 }
 

@@ -1,5 +1,6 @@
 #include "db/tables/backfill_plan.h"
 
+#include "base/heap.h"
 #include "db/tables/index.h"
 #include "db/tables/tables.h"
 
@@ -15,14 +16,19 @@ typedef struct {
     uint32_t item_length;
 } Planned;
 
+/* What is left of one reading's items, in order. */
 typedef struct {
-    Buffer items; /* Planned. */
+    const Planned *next;
+    const Planned *end;
+} Run;
+
+typedef struct {
+    Heap runs; /* Sorting all items at once would keep clients off this core for too long. */
     Space table_space;
     Slice unread; /* Where the table goes on. */
     size_t bytes_read;
     bool ends_table;
-    bool is_sorted;
-    size_t taken;
+    bool is_read;
 } Plan;
 
 /* One transaction's share of the reading. */
@@ -89,22 +95,37 @@ static bool read_page(Transaction *transaction, void *context)
     return !reading->items.failed;
 }
 
-static bool add_to_plan(Scope *scope, Plan *plan, const Reading *reading)
-{
-    for (size_t i = 0; i < BUFFER_COUNT(&reading->items, Planned); i++) {
-        Planned planned = BUFFER_ELEMENTS(&reading->items, Planned)[i];
-        TRY(scope_copy(scope, planned.entry_key, &planned.entry_key));
-        BUFFER_PUSH(&plan->items, planned);
-    }
-    plan->table_space = reading->table_space;
-    plan->bytes_read += reading->bytes;
-    plan->ends_table = reading->ends_table;
-    return !plan->items.failed && scope_copy(scope, reading->end, &plan->unread);
-}
-
 static int compare_planned(const void *a, const void *b)
 {
     return slice_compare(((const Planned *)a)->entry_key, ((const Planned *)b)->entry_key);
+}
+
+static bool run_precedes(const void *a, const void *b)
+{
+    return compare_planned(((const Run *)a)->next, ((const Run *)b)->next) < 0;
+}
+
+static bool add_run(Scope *scope, Plan *plan, const Buffer *items)
+{
+    size_t count = BUFFER_COUNT(items, Planned);
+    Planned *kept;
+    TRY(kept = scope_take(scope, items->length));
+    memcpy(kept, items->data, items->length);
+    qsort(kept, count, sizeof *kept, compare_planned);
+    for (size_t i = 0; i < count; i++) {
+        TRY(scope_copy(scope, kept[i].entry_key, &kept[i].entry_key));
+    }
+    heap_push(&plan->runs, &(Run){kept, kept + count});
+    return !plan->runs.elements.failed;
+}
+
+static bool add_to_plan(Scope *scope, Plan *plan, const Reading *reading)
+{
+    plan->table_space = reading->table_space;
+    plan->bytes_read += reading->bytes;
+    plan->ends_table = reading->ends_table;
+    return (reading->items.length == 0 || add_run(scope, plan, &reading->items)) &&
+           scope_copy(scope, reading->end, &plan->unread);
 }
 
 static bool extend(const Task *reader, const Job *job, Plan *plan)
@@ -113,27 +134,31 @@ static bool extend(const Task *reader, const Job *job, Plan *plan)
     Reading reading = {.job = job, .start = plan->unread.data ? plan->unread : job->position};
     TRY(task_run_like(reader, read_page, &reading));
     TRY(add_to_plan(memory, plan, &reading) || fail_as(reader->scope, memory));
-    plan->is_sorted = plan->ends_table || memory->arena.used >= STRETCH_MAX_MEMORY ||
-                      plan->bytes_read >= STRETCH_MAX_BYTES;
-    if (plan->is_sorted && plan->items.length) {
-        qsort(plan->items.data, BUFFER_COUNT(&plan->items, Planned), sizeof(Planned),
-              compare_planned);
-    }
+    plan->is_read = plan->ends_table || memory->arena.used >= STRETCH_MAX_MEMORY ||
+                    plan->bytes_read >= STRETCH_MAX_BYTES;
     return true;
+}
+
+static const Planned *take_least(Plan *plan)
+{
+    Run run = *(const Run *)heap_least(&plan->runs);
+    const Planned *least = run.next++;
+    heap_replace_least(&plan->runs, run.next < run.end ? &run : NULL);
+    return least;
 }
 
 static bool take_portion(const Task *reader, Plan *plan, Portion *portion)
 {
-    size_t total = BUFFER_COUNT(&plan->items, Planned);
-    size_t most = MIN(reader->step.items, total - plan->taken);
-    TRY(portion->items = NEW(reader->scope, StoreLookup, most));
-    for (size_t bytes = 0; portion->count < most && bytes <= reader->step.bytes;) {
-        const Planned *next = &BUFFER_ELEMENTS(&plan->items, Planned)[plan->taken++];
+    TRY(portion->items = NEW(reader->scope, StoreLookup, reader->step.items));
+    size_t bytes = 0;
+    while (heap_least(&plan->runs) && portion->count < reader->step.items &&
+           bytes <= reader->step.bytes) {
+        const Planned *next = take_least(plan);
         Slice key = slice_from(next->entry_key, next->entry_key.length - next->item_key_length);
         portion->items[portion->count++].key = (StoreKey){plan->table_space, key};
         bytes += next->item_length;
     }
-    if (plan->taken == total) {
+    if (!heap_least(&plan->runs)) {
         portion->next_stretch = plan->unread;
         portion->ends_table = plan->ends_table;
     }
@@ -142,7 +167,7 @@ static bool take_portion(const Task *reader, Plan *plan, Portion *portion)
 
 static bool is_used_up(const Plan *plan)
 {
-    return plan->is_sorted && plan->taken == BUFFER_COUNT(&plan->items, Planned);
+    return plan->is_read && !heap_least(&plan->runs);
 }
 
 bool backfill_plan_portion(const Task *reader, Job *job)
@@ -152,10 +177,10 @@ bool backfill_plan_portion(const Task *reader, Job *job)
     if (!plan || is_used_up(plan)) {
         job_memory_clear(memory);
         TRY((memory->state = plan = NEW(&memory->scope, Plan, 1)) || out_of_memory(reader->scope));
-        plan->items = buffer_in(&memory->scope);
+        plan->runs = (Heap){buffer_in(&memory->scope), sizeof(Run), run_precedes};
     }
     Portion *portion;
     TRY(job->prepared = portion = NEW(reader->scope, Portion, 1));
-    TRY(plan->is_sorted || extend(reader, job, plan));
-    return !plan->is_sorted || take_portion(reader, plan, portion);
+    TRY(plan->is_read || extend(reader, job, plan));
+    return !plan->is_read || take_portion(reader, plan, portion);
 }
