@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from statistics import median
 from urllib.parse import urlsplit
 
 from bench.measure.loading import await_true, is_active, load, loaded
@@ -102,10 +103,8 @@ def _pace(trial: Trial, rate: float, job: Job | None, name: str) -> list[float]:
     return latencies
 
 
-def read_latency(row: Row, program: Program, options: Options) -> Figure:
-    """Reads of one table at half the server's own best rate, while a job works on another."""
+def _latencies(row: Row, program: Program, table: Table, options: Options) -> list[float]:
     job, job_table = JOBS[row.kind], options.sized(JOB_TABLE)
-    table = program.table_for(row.table, row.setup, options)
     with ExitStack() as stack:
         server = stack.enter_context(loaded(program, row.setup, table, options))
         if job:
@@ -115,4 +114,13 @@ def read_latency(row: Row, program: Program, options: Options) -> Figure:
         best_rate = max(trial.time(options.seconds).rate for _ in range(2))
         latencies = _pace(trial, best_rate / 2, job, job_table.name())
         trial.check()
-    return Figure(latencies[1], latencies=latencies, remarks=size_remarks(table, row))
+    return latencies
+
+
+def read_latency(row: Row, program: Program, options: Options) -> Figure:
+    """Reads of one table at half the server's own best rate, while a job works on another."""
+    table = program.table_for(row.table, row.setup, options)
+    rounds = [_latencies(row, program, table, options) for _ in range(options.rounds)]
+    medians = [median(percentile) for percentile in zip(*rounds, strict=True)]
+    samples = [latencies[1] for latencies in rounds]
+    return Figure(medians[1], samples=samples, latencies=medians, remarks=size_remarks(table, row))

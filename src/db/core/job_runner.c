@@ -12,21 +12,26 @@
 /* How often idle jobs look for work, such as items that have expired. */
 #define POLL_INTERVAL SECOND
 
-/* After a step, jobs rest a little for each call that came during it. So a busy server keeps most
- * of its time for clients, and one that is only asked whether the job is done does not slow it. */
+/* After a step, jobs rest a little for each call that came since the last. So a busy server keeps
+ * most of its time for clients, and one that is only asked whether the job is done does not slow
+ * it. */
 #define REST_FOR_A_CALL (MILLISECOND / 5)
 #define MOST_CALLS_COUNTED 128
 #define MOST_REST_FOR_WORK 4
 
-/* Each step costs a sync, so steps grow while no one waits for them. A step can also keep a read
- * off its core, so they are short while calls come thick. */
-#define LONG_STEP (8 * MILLISECOND)
-#define MOST_STEP_ITEMS 4096
-#define FEW_CALLS 4
-#define BUSY_STEP_ITEMS 32
-
 /* The store's write lock is not fair, so a job that never paused could starve a client's write. */
 #define SHORTEST_REST (MILLISECOND / 20)
+
+/* Each step costs a sync, so steps grow while the server is quiet. But a step holds up writes, and
+ * can keep reads off their core, so they are short while it is busy. */
+#define QUIET_STEP_TIME (8 * MILLISECOND)
+#define QUIET_STEP_MAX_ITEMS 4096
+#define BUSY_STEP_MIN_ITEMS 32
+#define BUSY_ITEMS_IN_A_MILLISECOND 64
+
+/* The server is busy for a spell after so many calls within one. */
+#define SPELL (50 * MILLISECOND)
+#define BUSY_CALLS 10
 
 struct JobRunner {
     JobPace pace;
@@ -37,25 +42,54 @@ struct JobRunner {
     atomic_int calls;
     Time next_poll;
     Time step_began;
+
+    Time spell_ends;
+    int calls_in_spell;
+    bool was_busy; /* In the spell before. */
 };
 
-static size_t next_step_items(size_t items, Time worked, int calls)
+static bool is_busy(JobRunner *runner, int calls, Time now)
 {
-    if (calls > FEW_CALLS) {
-        return BUSY_STEP_ITEMS;
+    runner->calls_in_spell += calls;
+    bool is_over = now >= runner->spell_ends;
+    bool has_many = runner->calls_in_spell > BUSY_CALLS;
+    if (is_over) {
+        runner->was_busy = has_many;
+        runner->calls_in_spell = 0;
+        runner->spell_ends = now + SPELL;
     }
-    size_t next = worked < LONG_STEP / 2 ? 2 * items : worked > LONG_STEP ? items / 2 : items;
-    return MIN(MAX(next, USUAL_STEP_ITEMS), MOST_STEP_ITEMS);
+    return has_many || runner->was_busy;
+}
+
+static size_t quiet_step_items(size_t last_items, Time took)
+{
+    size_t items = last_items;
+    if (took < QUIET_STEP_TIME / 2) {
+        items *= 2;
+    } else if (took > QUIET_STEP_TIME) {
+        items /= 2;
+    }
+    return MIN(MAX(items, USUAL_STEP_ITEMS), QUIET_STEP_MAX_ITEMS);
+}
+
+/* A step that took long was mostly waiting, for a sync or for its turn. Small steps would then
+ * fall behind the writes that make work for them. */
+static size_t busy_step_items(Time took)
+{
+    size_t items = (size_t)(took * BUSY_ITEMS_IN_A_MILLISECOND / MILLISECOND);
+    return MIN(MAX(items, BUSY_STEP_MIN_ITEMS), USUAL_STEP_ITEMS);
 }
 
 static bool pause_between_steps(JobPace *pace)
 {
     JobRunner *runner = CONTAINER_OF(pace, JobRunner, pace);
-    Time worked = clock_monotonic() - runner->step_began;
-    pace->step = step_of(next_step_items(pace->step.items, worked, runner->calls));
-    Time rest = MIN(runner->calls * REST_FOR_A_CALL, MOST_REST_FOR_WORK * worked);
+    Time now = clock_monotonic();
+    Time worked = now - runner->step_began;
+    int calls = atomic_exchange(&runner->calls, 0);
+    pace->step = step_of(is_busy(runner, calls, now) ? busy_step_items(worked)
+                                                     : quiet_step_items(pace->step.items, worked));
+    Time rest = MIN(calls * REST_FOR_A_CALL, MOST_REST_FOR_WORK * worked);
     usleep((useconds_t)MAX(rest, SHORTEST_REST));
-    runner->calls = 0;
     runner->step_began = clock_monotonic();
     return !runner->stopping && runner->step_began < runner->next_poll;
 }
@@ -74,7 +108,7 @@ static void *run(void *context)
     while (!runner->stopping) {
         runner->step_began = clock_monotonic();
         runner->next_poll = runner->step_began + POLL_INTERVAL;
-        runner->pace = (JobPace){step_of(USUAL_STEP_ITEMS), pause_between_steps};
+        runner->pace.step = step_of(MIN(runner->pace.step.items, USUAL_STEP_ITEMS));
         jobs_run(runner->database, &runner->pace);
         wait_for_work(runner);
     }
@@ -87,6 +121,7 @@ bool job_runner_start(Scope *scope, Database *database, JobRunner **runner)
     if (!started) {
         return out_of_memory(scope);
     }
+    started->pace = (JobPace){step_of(USUAL_STEP_ITEMS), pause_between_steps};
     started->database = database;
     sem_init(&started->wakes, 0, 0);
     *runner = started;
