@@ -27,7 +27,7 @@
 #define QUIET_STEP_TIME (8 * MILLISECOND)
 #define QUIET_STEP_MAX_ITEMS 4096
 #define BUSY_STEP_MIN_ITEMS 32
-#define BUSY_ITEMS_IN_A_MILLISECOND 64
+#define BUSY_ITEMS_IN_A_MILLISECOND 32
 
 /* The server is busy for a spell after so many calls within one. */
 #define SPELL (50 * MILLISECOND)
