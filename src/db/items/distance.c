@@ -34,6 +34,17 @@ static Sums add_precisely(const Probe *probe, const char *packed, size_t start, 
     return sums;
 }
 
+/* In four sums, since each addition waits for the one before. */
+static inline double add_lanes(const Lanes *lanes)
+{
+    double sums[4] = {0};
+#pragma GCC unroll 16
+    for (size_t lane = 0; lane < LANES; lane++) {
+        sums[lane % 4] += (*lanes)[lane];
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 VECTORISED static Sums add_quickly(const Probe *probe, const char *packed)
 {
     float shift = probe->distance == DISTANCE_EUCLIDEAN;
@@ -49,12 +60,7 @@ VECTORISED static Sums add_quickly(const Probe *probe, const char *packed)
         product += mine * other;
         squares += squared * squared;
     }
-    Sums sums = {0};
-    for (size_t lane = 0; lane < LANES; lane++) {
-        sums.product += product[lane];
-        sums.squares += squares[lane];
-    }
-    return add_precisely(probe, packed, done, sums);
+    return add_precisely(probe, packed, done, (Sums){add_lanes(&product), add_lanes(&squares)});
 }
 
 Probe probe_of(Distance distance, const float *components, size_t dimensions)
