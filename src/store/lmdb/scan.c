@@ -2,7 +2,9 @@
 #include "base/buffer.h"
 #include "store/lmdb/operations.h"
 
-#define READ_AHEAD 8
+/* A value's first line is asked for earliest, since its page may be slow to translate. */
+#define READ_AHEAD 16
+#define VALUES_AHEAD 7
 
 typedef struct {
     LmdbTransaction *transaction;
@@ -93,7 +95,7 @@ static bool walk(Scan *scan, const TreeRange *range)
     Window window = {0};
     bool is_short_of_memory = paging_is_short(&scan->transaction->shared->paging);
     RawEntry ahead[READ_AHEAD];
-    for (size_t found = 0, visited = 0; !scan->stopped; visited++) {
+    for (size_t found = 0, fetched = 0, visited = 0; !scan->stopped; visited++) {
         while (found - visited < scan->read_ahead && is_in_range(range, next, backward)) {
             if (scan->trail) {
                 trail_follow(scan->trail, &page, next.path.data);
@@ -101,13 +103,16 @@ static bool walk(Scan *scan, const TreeRange *range)
             if (is_short_of_memory) {
                 paging_follow(&window, next.sealed.data);
             }
-            prefetch_value(next.sealed);
+            __builtin_prefetch(next.sealed.data);
             ahead[found++ % READ_AHEAD] = next;
             TRY(entry_step(scope, range->cursor, backward ? MDB_PREV : MDB_NEXT, &next));
         }
         if (visited == found) {
             /* A damaged path must not end the range early. */
             return entry_verify_path(scope, next);
+        }
+        while (fetched < MIN(visited + VALUES_AHEAD, found)) {
+            prefetch_value(ahead[fetched++ % READ_AHEAD].sealed);
         }
         TRY(visit_entry(scan, range, ahead[visited % READ_AHEAD]));
     }
@@ -135,7 +140,7 @@ bool lmdb_scan(StoreTransaction *base, const StoreRange *range, StoreVisitor *vi
         .read_ahead = range->expected ? MIN(range->expected, READ_AHEAD) : READ_AHEAD,
         .long_key = buffer_in(base->scope),
     };
-    if (scan.read_ahead == READ_AHEAD && !base->writes) {
+    if (scan.read_ahead > VALUES_AHEAD && !base->writes) {
         scan.trail = &scan.transaction->shared->trails[range->backward];
     }
     return scan_tree(&scan, range->tallies ? TALLY_TREE : ROOT_TREE, range->low, range->high);
