@@ -2,28 +2,37 @@
 
 #include "base/base64.h"
 
+#include <endian.h>
+
+typedef unsigned char Block __attribute__((vector_size(16)));
+
 static bool needs_escape(unsigned char byte)
 {
     return byte < 0x20 || byte == '"' || byte == '\\';
 }
 
-typedef unsigned char Block __attribute__((vector_size(16)));
-
-static bool any_needs_escape(const char *bytes)
+/* The size of the block if all of it is plain. */
+static size_t plain_in_block(const char *bytes)
 {
     Block block;
     memcpy(&block, bytes, sizeof block);
     Block found = (Block)((block < 0x20) | (block == '"') | (block == '\\'));
     uint64_t halves[2];
     memcpy(halves, &found, sizeof halves);
-    return halves[0] | halves[1];
+    if (halves[0]) {
+        return (size_t)__builtin_ctzll(le64toh(halves[0])) / 8;
+    }
+    return halves[1] ? 8 + (size_t)__builtin_ctzll(le64toh(halves[1])) / 8 : sizeof block;
 }
 
-static size_t plain_length(Slice text)
+size_t json_plain_length(Slice text)
 {
     size_t length = 0;
-    while (length + sizeof(Block) <= text.length && !any_needs_escape(text.data + length)) {
-        length += sizeof(Block);
+    for (; length + sizeof(Block) <= text.length; length += sizeof(Block)) {
+        size_t plain = plain_in_block(text.data + length);
+        if (plain < sizeof(Block)) {
+            return length + plain;
+        }
     }
     while (length < text.length && !needs_escape((unsigned char)text.data[length])) {
         length++;
@@ -47,7 +56,7 @@ void json_put_text(Buffer *out, const char *name, Slice text)
 {
     json_put_raw(out, name, SLICE("\""));
     while (text.length) {
-        size_t plain = plain_length(text);
+        size_t plain = json_plain_length(text);
         buffer_append(out, (Slice){text.data, plain});
         if (plain < text.length) {
             append_escape(out, (unsigned char)text.data[plain++]);

@@ -51,6 +51,9 @@ static inline void json_close_array(Buffer *out)
 /* A member's name that came from a user. Its value follows. */
 void json_put_name(Buffer *out, Slice name);
 
+/* How many of its first bytes need no escape. */
+size_t json_plain_length(Slice text);
+
 /* Escapes only what JSON demands, as \", \\ and \u00xx. Stored records rely on exactly this. */
 void json_put_text(Buffer *out, const char *name, Slice text);
 void json_put_string(Buffer *out, const char *name, const char *text);

@@ -1,6 +1,7 @@
 #include "value/record.h"
 
 #include "base/json_write.h"
+#include "value/canonical.h"
 #include "value/value_json.h"
 
 #include <endian.h>
@@ -60,27 +61,11 @@ static Slice member_at(const Record *record, size_t position)
     return (Slice){record->json.data + start, offset_at(record, position + 1) - start - 1};
 }
 
-/* The next byte of a name as json_put_text wrote it, or -1 at its closing quote. */
-static int next_name_byte(const char **cursor)
-{
-    const unsigned char *text = (const unsigned char *)*cursor;
-    if (text[0] != '\\') {
-        *cursor += 1;
-        return text[0] == '"' ? -1 : text[0];
-    }
-    if (text[1] != 'u') {
-        *cursor += 2;
-        return text[1];
-    }
-    *cursor += strlen("\\u0000");
-    return (text[4] - '0') * 16 + (text[5] <= '9' ? text[5] - '0' : text[5] - 'a' + 10);
-}
-
 int record_compare_name(const Record *record, size_t position, Slice name)
 {
     const char *cursor = record->json.data + offset_at(record, position) + strlen("\"");
     for (size_t i = 0; i < name.length; i++) {
-        int order = next_name_byte(&cursor) - (unsigned char)name.data[i];
+        int order = canonical_next_byte(&cursor) - (unsigned char)name.data[i];
         if (order) {
             return order;
         }
@@ -121,32 +106,9 @@ Slice record_member(const Record *record, Slice name)
 static Slice value_text(Slice member)
 {
     const char *cursor = member.data + 1;
-    while (next_name_byte(&cursor) >= 0) {
+    while (canonical_next_byte(&cursor) >= 0) {
     }
     return slice_from(member, (size_t)(cursor - member.data) + strlen(":"));
-}
-
-/* A number, or a string without escapes, is its own stored text. */
-static bool decode_in_place(Slice text, Value *value)
-{
-    bool is_number = slice_skip(&text, SLICE("{\"N\":\""));
-    TRY(is_number || slice_skip(&text, SLICE("{\"S\":\"")));
-    text.length -= strlen("\"}");
-    TRY(is_number || !memchr(text.data, '\\', text.length));
-    *value = (Value){.type = is_number ? VALUE_NUMBER : VALUE_STRING, .bytes = text};
-    return true;
-}
-
-static bool decode(Scope *scope, Slice text, Value *value)
-{
-    if (decode_in_place(text, value)) {
-        return true;
-    }
-    Json *json;
-    Value decoded;
-    TRY(json_parse(scope, text, &json) && value_read(scope, json, VALUE_RULES_2012, &decoded));
-    *value = decoded;
-    return true;
 }
 
 bool record_get(Scope *scope, Record *record, Slice name, const Value **value)
@@ -158,7 +120,8 @@ bool record_get(Scope *scope, Record *record, Slice name, const Value **value)
     }
     TRY(record->decoded || (record->decoded = NEW(scope, Value, record->count)));
     Value *slot = &record->decoded[position];
-    TRY(slot->type != VALUE_ABSENT || decode(scope, value_text(member_at(record, position)), slot));
+    TRY(slot->type != VALUE_ABSENT ||
+        canonical_read(scope, value_text(member_at(record, position)), slot));
     *value = slot;
     return true;
 }

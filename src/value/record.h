@@ -39,5 +39,5 @@ int record_compare_name(const Record *record, size_t position, Slice name);
  * asked for. The value may borrow from the record's bytes. */
 MUST_USE bool record_get(Scope *scope, Record *record, Slice name, const Value **value);
 
-/* The whole item. */
+/* The whole item, checked as a client's would be. */
 MUST_USE bool record_decode(Scope *scope, const Record *record, Value *item);

@@ -1,8 +1,10 @@
 /* Seeded properties of records and of key encoding, over random values. */
 #include "db/schema/key_encoding.h"
 #include "support/test.h"
+#include "value/canonical.h"
 #include "value/number.h"
 #include "value/record.h"
+#include "value/value_json.h"
 
 #define ROUNDS 3000
 
@@ -95,6 +97,24 @@ TEST(a_record_gives_back_its_item_whole_and_by_attribute)
             MUST(scope, record_get(scope, &opened, name, &found));
             assert_true(wanted && found ? value_equals(wanted, found) : wanted == found);
         }
+    }
+}
+
+TEST(canonical_text_is_read_back_and_a_container_cut_short_is_damaged)
+{
+    uint64_t seed = 4;
+    for (size_t round = 0; round < ROUNDS; round++, scope_reset(scope)) {
+        Value map = random_map(scope, &seed, 12, 3);
+        Buffer text = buffer_in(scope);
+        value_write(&text, NULL, &map);
+        Value read = {0};
+        MUST(scope, canonical_read(scope, buffer_slice(&text), &read));
+        assert_true(value_equals(&read, &map));
+
+        Slice cut;
+        MUST(scope, scope_copy(scope, (Slice){text.data, random_below(&seed, text.length)}, &cut));
+        assert_false(canonical_read(scope, cut, &read));
+        assert_int_equal(scope->error.type, ERROR_DAMAGED);
     }
 }
 
