@@ -45,6 +45,11 @@ def flat(length: int) -> Shape:
     return lambda number: f'"text":{{"S":"{_noise(number, length)}"}}'
 
 
+def binary(length: int) -> Shape:
+    """One value of so many bytes, which three divides."""
+    return lambda number: f'"data":{{"B":"{_noise(number, length // 3 * 4)}"}}'
+
+
 def attributes(count: int) -> Shape:
     """Many short strings."""
     return lambda number: ",".join(

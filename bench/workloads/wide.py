@@ -7,7 +7,7 @@ from bench.workloads.api_2012 import get, mix, put, query, update
 from bench.workloads.core import PRODUCTS, with_2011
 from bench.workloads.keys import Spread
 from bench.workloads.rows import DURABLE, Kind, Row, Setup, Targets
-from bench.workloads.tables import Table, attributes, embedding, flat, nested
+from bench.workloads.tables import Table, attributes, binary, embedding, flat, nested
 
 HUNDRED_BYTES = flat(40)
 SMALL = Table("small", 10_000)
@@ -61,6 +61,7 @@ ITEMS = [
         ("4 KB nested", Table("4kb-nested", 1000, nested(1))),
         ("350 KB", Table("350kb", 100, flat(350_000))),
         ("350 KB nested", Table("350kb-nested", 100, nested(85))),
+        ("100 KB binary", Table("binary", 200, binary(99_999))),
         ("1,000 attributes", Table("attributes", 300, attributes(1000))),
         ("longest keys", Table("long-keys", 2000, longest_keys=True)),
     ]
