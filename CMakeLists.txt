@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(stator VERSION 0.1.0 LANGUAGES C CXX)
+project(stator VERSION 0.2.0 LANGUAGES C CXX)
 
 option(STATOR_WERROR "Treat warnings as errors" ON)
 set(STATOR_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")

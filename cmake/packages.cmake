@@ -2,7 +2,7 @@
 include(GNUInstallDirs)
 install(TARGETS stator COMPONENT system)
 install(FILES packaging/stator.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT system)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT system)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT system)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT system)
 install(FILES packaging/stator.service DESTINATION lib/systemd/system COMPONENT system)
 if(TARGET stator-mongodb)
