@@ -47,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--seconds", type=float, help="of each timed run (0.7; for hold, 5)")
     add("--rounds", type=int, help="timed runs to take the median of (3; for hold, 12)")
     add("--items", type=int, help="cut every table to this size, to try the benchmarks out")
-    add("--peer-megabytes", type=int, default=100, help="spare peers larger tables (%(default)s)")
+    add("--peer-megabytes", type=int, default=600, help="spare peers larger tables (%(default)s)")
     add("--results", type=Path, default=WORK / "results.json", metavar="FILE")
     add("--page", type=Path, default=ROOT / "docs/performance.md", metavar="FILE")
     return parser

@@ -78,12 +78,25 @@ def _evict(path: Path) -> None:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def cold_rate(row: Row, program: Program, options: Options) -> Figure:
-    """The rate of a server just started on files that are not in the page cache."""
-    with memory_limit(row.setup.memory_limit):
-        pass  # If there can be no limit, say so before loading.
-    with scratch() as folder:
-        table = _leave_on_disk(row, program, folder, options)
+class ColdRates:
+    """Rows on cold files. They only read, so each server's files are made once for them all."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._cleanup = cleanup
+        self._stored: dict[tuple[str, Table], tuple[Path, Table]] = {}
+
+    def _files(self, row: Row, program: Program, options: Options) -> tuple[Path, Table]:
+        key = (program.name, row.table)
+        if key not in self._stored:
+            folder = self._cleanup.enter_context(scratch())
+            self._stored[key] = folder, _leave_on_disk(row, program, folder, options)
+        return self._stored[key]
+
+    def measure(self, row: Row, program: Program, options: Options) -> Figure:
+        """The rate of a server just started on files that are not in the page cache."""
+        with memory_limit(row.setup.memory_limit):
+            pass  # If there can be no limit, say so before loading.
+        folder, table = self._files(row, program, options)
         for path in _data_files(folder):
             _evict(path)
         with (

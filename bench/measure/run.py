@@ -1,6 +1,7 @@
 """A run: takes each chosen row to the code that measures its kind."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 
 from bench.measure import footprint, jobs, vectors
@@ -14,9 +15,9 @@ from bench.workloads.rows import Kind, Row
 Measurement = Callable[[Row, Program, Options], Figure]
 
 
-def _measurement(kind: Kind, results: Results) -> Measurement:
-    measurements: dict[Kind, Measurement] = {
-        Kind.COLD_RATE: footprint.cold_rate,
+def _measurements(results: Results, cleanup: ExitStack) -> dict[Kind, Measurement]:
+    return {
+        Kind.COLD_RATE: footprint.ColdRates(cleanup).measure,
         Kind.SEARCH_RATE: partial(vectors.search_rate, results=results),
         Kind.START_TIME: footprint.start,
         Kind.START_MEMORY: footprint.start,
@@ -24,20 +25,16 @@ def _measurement(kind: Kind, results: Results) -> Measurement:
         Kind.BACKFILL_TIME: jobs.backfill_time,
         **dict.fromkeys(jobs.JOBS, jobs.read_latency),
     }
-    return measurements[kind]
 
 
-def _measure_alone(row: Row, options: Options, results: Results) -> None:
-    if row.kind is Kind.SYNC_RATE:
-        results.record(row.name, NO_WORK, footprint.sync_rate(options))
-        return
+def _measure_alone(row: Row, measure: Measurement, options: Options, results: Results) -> None:
     print(row.title, flush=True)
     for program in chosen(options):
         # These need a server of our own. Half load differs by server, so it compares nothing.
         if not program.command or (program.is_peer and row.kind in jobs.JOBS):
             continue
         try:
-            figure = _measurement(row.kind, results)(row, program, options)
+            figure = measure(row, program, options)
         except NotMeasuredError as error:
             figure = Figure(problem=str(error))
         results.record(row.name, program.name, figure)
@@ -52,6 +49,10 @@ def run(rows: list[Row], options: Options, results: Results) -> None:
     rates = [row for row in rows if row.kind is Kind.RATE]
     for table in dict.fromkeys(row.table for row in rates):
         measure_rates([row for row in rates if row.table == table], options, record)
-    for row in rows:
-        if row.kind is not Kind.RATE:
-            _measure_alone(row, options, results)
+    with ExitStack() as cleanup:
+        measurements = _measurements(results, cleanup)
+        for row in rows:
+            if row.kind is Kind.SYNC_RATE:
+                record(row, NO_WORK, footprint.sync_rate(options))
+            elif row.kind is not Kind.RATE:
+                _measure_alone(row, measurements[row.kind], options, results)
