@@ -3,6 +3,7 @@
 import pytest
 
 from support import API_2011, Tables, expect_error, wait_until
+from support.tables import provisioned
 
 KEY = {"HashKeyElement": {"S": "a"}}
 # Reading it costs 98 units, which a table of one unit a second regains in over a minute.
@@ -15,10 +16,7 @@ def throttling(start_server):
     """A 2011 client, a table with next to no read capacity, and one with plenty."""
     server = start_server("--enforce-throughput")
     starved, ample = (
-        Tables(server.wire()).create(
-            items=[HEAVY_ITEM],
-            ProvisionedThroughput={"ReadCapacityUnits": units, "WriteCapacityUnits": 10_000},
-        )
+        Tables(server.wire()).create(items=[HEAVY_ITEM], **provisioned(units, 10_000))
         for units in (1, 10_000)
     )
     return server.wire(API_2011), starved, ample
@@ -52,8 +50,7 @@ def test_a_batch_with_every_key_throttled_fails(throttling):
 
 
 def test_throughput_is_not_enforced_by_default(tables, wire_2011):
-    throughput = {"ReadCapacityUnits": 1, "WriteCapacityUnits": 1}
-    table = tables.create(items=[HEAVY_ITEM], ProvisionedThroughput=throughput)
+    table = tables.create(items=[HEAVY_ITEM], **provisioned(1))
     for _ in range(10):
         reply = wire_2011.call("BatchGetItem", RequestItems={table: HEAVY_READ})
         assert reply["Responses"][table]["ConsumedCapacityUnits"] == 98

@@ -5,19 +5,14 @@ import time
 import pytest
 
 from support import Tables, expect_error, wait_until
-from support.tables import index_definition
+from support.files import damage
+from support.tables import enable_recovery, index_definition, provisioned, vector_index, with_stream
 from support.values import item
 
 ITEMS = [item(pk=f"p{n % 3}", sk=n, colour="red", rank=-n) for n in range(10)]
 RATES = {"ReadCapacityUnits": 5, "WriteCapacityUnits": 6}
 BY_COLOUR = index_definition("by-colour", ["colour:S"], ["rank"])
-VECTOR_INDEX = {
-    "IndexName": "near",
-    "VectorAttribute": {"AttributeName": "v"},
-    "Projection": {"ProjectionType": "ALL"},
-    "Dimensions": 2,
-    "DistanceFunction": "EUCLIDEAN",
-}
+VECTOR_INDEX = vector_index("near", 2, "EUCLIDEAN")
 
 
 def set_recovery(dynamodb, table, enabled=True, **members):
@@ -47,10 +42,10 @@ def source(tables):
         global_indexes={"by-colour": (["colour:S"], ["rank"])},
         local_indexes={"by-rank": ["pk:S", "rank:N"]},
         OnDemandThroughput={"MaxReadRequestUnits": 100, "MaxWriteRequestUnits": 50},
-        StreamSpecification={"StreamEnabled": True, "StreamViewType": "KEYS_ONLY"},
         SSESpecification={"Enabled": True},
         TableClass="STANDARD_INFREQUENT_ACCESS",
         Tags=[{"Key": "team", "Value": "a"}],
+        **with_stream("KEYS_ONLY"),
     )
 
 
@@ -230,6 +225,32 @@ def test_a_bad_override_creates_no_table(dynamodb, tables, source, restore, over
         dynamodb.describe_table(TableName=target)
 
 
+@pytest.mark.parametrize(
+    ("billing", "overrides", "message"),
+    [
+        ({}, {}, "unless BillingMode is PROVISIONED"),
+        (
+            provisioned(1),
+            {"BillingModeOverride": "PAY_PER_REQUEST"},
+            "if BillingMode is overridden",
+        ),
+    ],
+)
+def test_a_table_restored_on_demand_takes_no_throughput(wire, tables, billing, overrides, message):
+    table = tables.create(**billing)
+    enable_recovery(wire, table)
+    opening = "Invalid Request: Cannot override ProvisionedThroughput "
+    with expect_error("ValidationException", opening + message):
+        wire.call(
+            "RestoreTableToPointInTime",
+            overrides,
+            SourceTableName=table,
+            TargetTableName=tables.name(),
+            UseLatestRestorableTime=True,
+            ProvisionedThroughputOverride=RATES,
+        )
+
+
 def test_a_restore_never_replaces_a_table(source, restore):
     with expect_error("TableAlreadyExistsException", f"Table already exists: {source}"):
         restore(source, TargetTableName=source)
@@ -279,8 +300,7 @@ def test_a_copy_that_meets_a_damaged_item_is_undone(start_server, tmp_path):
 
     wait_until(lambda: statuses() == ["AVAILABLE"])
     server.stop()
-    file = server.data / "data.mdb"
-    file.write_bytes(file.read_bytes().replace(b"sound text", b"other text"))
+    damage(server.data, b"sound text", b"other text")
     server.start()
     client = server.client()
 

@@ -126,11 +126,6 @@ def test_a_body_over_16_mb_is_refused(wire, table, api):
     assert wire.send(f"{api}.PutItem", body).status == 413
 
 
-def test_a_body_of_16_mb_is_served(wire, table):
-    body = json.dumps({"TableName": table}).encode().ljust(MAX_BODY)
-    assert wire.send("Scan", body).result()["Items"] == [ITEM]
-
-
 @pytest.mark.parametrize("target", [f"{API_2012}.Nothing", f"{API_2012}.", "DynamoDB_1999.Scan"])
 def test_an_unknown_target_is_refused(wire, target):
     with expect_error("UnknownOperationException"):

@@ -1,9 +1,8 @@
-"""What each operation is charged, on which index, and who is throttled when it runs out."""
+"""What each operation is charged, on which index, and the sizes that are reported."""
 
 import pytest
 
-from support import ApiError, Tables, expect_error
-from support.tables import index_definition
+from support.tables import describe
 from support.values import item, padded, placeholders
 
 KB = 1024
@@ -67,7 +66,9 @@ def update(expression, **values):
         ("DeleteItem", {"Key": item(pk="a", sk="absent")}, {"table": 1}),
     ],
 )
-def test_one_operation(wire, table, operation, members, units):
+def test_an_operation_is_charged_to_the_table_and_each_index_that_it_touches(
+    wire, table, operation, members, units
+):
     assert charged(wire, operation, {"TableName": table, **members}) == units
 
 
@@ -109,60 +110,10 @@ def test_collection_metrics_come_only_with_a_local_index(wire, tables, table):
 def test_counts_and_sizes_follow_the_items(wire, table):
     wire.call("DeleteItem", TableName=table, Key=item(pk="a", sk="2"))
     wire.call("PutItem", TableName=table, Item=item(pk="a", sk="1", l="m"))
-    described = wire.call("DescribeTable", TableName=table)["Table"]
+    described = describe(wire, table)
     indexes = described["GlobalSecondaryIndexes"] + described["LocalSecondaryIndexes"]
     assert (described["ItemCount"], described["TableSizeBytes"]) == (2, 4 * KB + 1 + 8)
     assert [(index["ItemCount"], index["IndexSizeBytes"]) for index in indexes] == [
         (1, 4 * KB + 1),
         (2, 16),
     ]
-
-
-@pytest.fixture
-def enforcing(start_server):
-    return start_server("--enforce-throughput").wire()
-
-
-def first_refusal(wire, operation, request):
-    """Each request costs hundreds of seconds' capacity, so a slow machine changes nothing."""
-    with pytest.raises(ApiError) as caught:
-        for _ in range(100):
-            wire.call(operation, request)
-    return caught.value
-
-
-def test_a_starved_global_index_throttles_the_tables_writes(enforcing):
-    def rates(units):
-        return {"ProvisionedThroughput": {"ReadCapacityUnits": units, "WriteCapacityUnits": units}}
-
-    table = Tables(enforcing).create(**rates(40000))
-    index = index_definition("slow", ["g:N"])
-    enforcing.call(
-        "UpdateTable",
-        TableName=table,
-        AttributeDefinitions=[{"AttributeName": "g", "AttributeType": "N"}],
-        GlobalSecondaryIndexUpdates=[{"Create": {**index, **rates(1)}}],
-    )
-    enforcing.call("PutItem", TableName=table, Item=padded(390 * KB, pk="a"))
-    move = {"Key": item(pk="a"), "UpdateExpression": "ADD g :v", **placeholders(v=1)}
-
-    error = first_refusal(enforcing, "UpdateItem", {"TableName": table, **move})
-    [reason] = error.body["ThrottlingReasons"]
-    assert error.type == "ProvisionedThroughputExceededException"
-    assert reason["reason"] == "IndexWriteProvisionedThroughputExceeded"
-    assert reason["resource"].endswith(f"table/{table}/index/slow")
-    assert "Item" in enforcing.call("GetItem", TableName=table, Key=item(pk="a"))
-
-
-def test_an_on_demand_maximum_throttles_until_it_is_lifted(enforcing):
-    table = Tables(enforcing).create(OnDemandThroughput={"MaxWriteRequestUnits": 1})
-    put = {"TableName": table, "Item": padded(390 * KB, pk="a")}
-
-    error = first_refusal(enforcing, "PutItem", put)
-    assert error.type == "ThrottlingException"
-    assert error.body["throttlingReasons"][0]["reason"] == "TableWriteMaxOnDemandThroughputExceeded"
-    with expect_error("TransactionCanceledException", "[ThrottlingError]"):
-        enforcing.call("TransactWriteItems", TransactItems=[{"Put": put}])
-
-    enforcing.call("UpdateTable", TableName=table, OnDemandThroughput={"MaxWriteRequestUnits": -1})
-    enforcing.call("PutItem", put)

@@ -3,6 +3,7 @@
 import pytest
 
 from support import Tables, run_stator
+from support.files import damage
 
 SECRET = b"a value that no report may show"
 
@@ -21,10 +22,7 @@ def server(start_server, tmp_path):
 
 def check_after_damage(server, old, new):
     server.stop()
-    file = server.data / "data.mdb"
-    content = file.read_bytes()
-    assert old in content
-    file.write_bytes(content.replace(old, new))
+    damage(server.data, old, new)
     result = run_stator("check", "--data", server.data)
     assert result.returncode == 1
     assert SECRET.decode()[:10] not in result.stdout + result.stderr

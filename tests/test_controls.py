@@ -6,9 +6,10 @@ import uuid
 import pytest
 
 from support import STREAMS_API, Tables, Wire, expect_error
+from support.tables import describe, with_stream
 from support.wire import HEADERS
 
-STREAM = {"StreamSpecification": {"StreamEnabled": True, "StreamViewType": "NEW_IMAGE"}}
+STREAM = with_stream("NEW_IMAGE")
 EXPIRING = {"TimeToLiveSpecification": {"Enabled": True, "AttributeName": "until"}}
 
 
@@ -34,7 +35,7 @@ def workspace(new_workspace):
     return new_workspace()
 
 
-def item(name, **attributes):
+def grouped_item(name, **attributes):
     return {"pk": {"S": name}, "group": {"S": "g"}, **attributes}
 
 
@@ -43,11 +44,10 @@ def names(wire, table, **members):
 
 
 def streamed(wire, table):
-    arn = wire.call("DescribeTable", TableName=table)["Table"]["LatestStreamArn"]
+    arn = describe(wire, table)["LatestStreamArn"]
+    stream = wire.call(f"{STREAMS_API}.DescribeStream", StreamArn=arn)["StreamDescription"]
     records = []
-    for shard in wire.call(f"{STREAMS_API}.DescribeStream", StreamArn=arn)["StreamDescription"][
-        "Shards"
-    ]:
+    for shard in stream["Shards"]:
         start = {"ShardId": shard["ShardId"], "ShardIteratorType": "TRIM_HORIZON"}
         iterator = wire.call(f"{STREAMS_API}.GetShardIterator", start, StreamArn=arn)
         records += wire.call(f"{STREAMS_API}.GetRecords", iterator)["Records"]
@@ -55,7 +55,7 @@ def streamed(wire, table):
 
 
 def rich_table(wire, count=3):
-    items = [item(f"k{number}") for number in range(count)]
+    items = [grouped_item(f"k{number}") for number in range(count)]
     return Tables(wire).create(items=items, global_indexes={"by-group": ["group:S"]}, **STREAM)
 
 
@@ -102,15 +102,17 @@ def test_a_durable_server_refuses_controls_unless_asked(start_server, tmp_path, 
 def test_reset_can_keep_the_schemas(workspace):
     table = rich_table(workspace, 500)
     workspace.call("UpdateTimeToLive", EXPIRING, TableName=table)
-    before = workspace.call("DescribeTable", TableName=table)["Table"]
+    before = describe(workspace, table)
     workspace.call("Stator.Reset", KeepTables=True)
 
-    after = workspace.call("DescribeTable", TableName=table)["Table"]
+    after = describe(workspace, table)
     for member in ("TableId", "CreationDateTime", "KeySchema", "LatestStreamArn"):
         assert after[member] == before[member]
     assert (after["ItemCount"], names(workspace, table), streamed(workspace, table)) == (0, [], [])
-    workspace.call("PutItem", TableName=table, Item=item("new"))
-    workspace.call("PutItem", TableName=table, Item=item("old", until={"N": str(int(time.time()))}))
+    workspace.call("PutItem", TableName=table, Item=grouped_item("new"))
+    workspace.call(
+        "PutItem", TableName=table, Item=grouped_item("old", until={"N": str(int(time.time()))})
+    )
     workspace.call("Stator.AdvanceClock", Seconds=1)
     assert names(workspace, table, IndexName="by-group") == ["new"]
     assert len(streamed(workspace, table)) == 3
@@ -127,7 +129,7 @@ def test_restore_brings_back_tables_items_and_streams_any_number_of_times(worksp
     workspace.call("Stator.Snapshot", Name="base")
     for _ in range(2):
         workspace.call("DeleteItem", TableName=table, Key={"pk": {"S": "k0"}})
-        workspace.call("PutItem", TableName=table, Item=item("later"))
+        workspace.call("PutItem", TableName=table, Item=grouped_item("later"))
         rich_table(workspace)
         workspace.call("Stator.Restore", Name="base")
         assert workspace.call("ListTables")["TableNames"] == [table]
@@ -143,7 +145,7 @@ def test_a_snapshot_seeds_another_workspace_unless_that_has_its_own(new_workspac
     source.call("Stator.Snapshot", Name=name)
 
     seeded.call("Stator.Restore", Name=name)
-    seeded.call("PutItem", TableName=table, Item=item("only-here"))
+    seeded.call("PutItem", TableName=table, Item=grouped_item("only-here"))
     assert (len(names(seeded, table)), len(names(source, table))) == (4, 3)
     independent.call("Stator.Restore", Name=name)
     assert independent.call("ListTables")["TableNames"] == []
@@ -158,7 +160,7 @@ def test_a_snapshot_seeds_another_workspace_unless_that_has_its_own(new_workspac
 def test_advancing_the_clock_returns_once_all_that_fell_due_has_happened(new_workspace):
     moved, still = new_workspace(), new_workspace()
     until = {"N": str(int(time.time()) + 3600)}
-    items = [item(f"k{number}", until=until) for number in range(700)]
+    items = [grouped_item(f"k{number}", until=until) for number in range(700)]
     tables = [Tables(each).create(items=items, **STREAM) for each in (moved, still)]
     for each, table in zip((moved, still), tables, strict=True):
         each.call("UpdateTimeToLive", EXPIRING, TableName=table)
@@ -181,7 +183,9 @@ def test_expiry_can_be_held_back(workspace):
     table = Tables(workspace).create()
     workspace.call("UpdateTimeToLive", EXPIRING, TableName=table)
     workspace.call("Stator.HoldExpiry", Hold=True)
-    workspace.call("PutItem", TableName=table, Item=item("a", until={"N": str(int(time.time()))}))
+    workspace.call(
+        "PutItem", TableName=table, Item=grouped_item("a", until={"N": str(int(time.time()))})
+    )
     workspace.call("Stator.AdvanceClock", Seconds=60)
     assert names(workspace, table) == ["a"]
     workspace.call("Stator.HoldExpiry", Hold=False)

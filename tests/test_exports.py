@@ -1,75 +1,20 @@
-"""ExportTableToPointInTime, and copies that are interrupted by writes and by kill -9."""
+"""ExportTableToPointInTime, DescribeExport and ListExports."""
 
-import base64
-import gzip
-import hashlib
-import json
-import random
 import stat
 
 import pytest
 
-from random_items import in_order, scan_all
-from support import Tables, expect_error, wait_until, workers
-from support.values import item
+from support import Tables, expect_error
+from support.exporter import Exporter
+from support.tables import describe, enable_recovery
+from support.values import in_order, item
 
 ITEMS = [item(pk=f"p{n % 3}", sk=n, text=f'line\n"{n}"') for n in range(9)]
-RECOVERY = {"PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": True}}
-
-
-class Exporter:
-    """A server with the bucket `box`, and a table that has recovery on."""
-
-    def __init__(self, start_server, folder, items=ITEMS, **options):
-        self.bucket = folder / "buckets/box"
-        self.bucket.mkdir(parents=True)
-        self.server = start_server("--bucket-dir", self.bucket.parent, **options)
-        self.client = self.server.client()
-        self.table = Tables(self.server.wire()).create("pk:S", "sk:N", items=items)
-        self.client.update_continuous_backups(TableName=self.table, **RECOVERY)
-        self.arn = self.client.describe_table(TableName=self.table)["Table"]["TableArn"]
-
-    def start(self, **members):
-        request = {"TableArn": self.arn, "S3Bucket": "box", **members}
-        return self.client.export_table_to_point_in_time(**request)["ExportDescription"]
-
-    def finish(self, export):
-        def ended():
-            found = self.client.describe_export(ExportArn=export["ExportArn"])["ExportDescription"]
-            return found["ExportStatus"] != "IN_PROGRESS" and found
-
-        return wait_until(ended, "the export")
-
-    def run(self, **members):
-        return self.finish(self.start(**members))
-
-    def manifest(self, key):
-        path = self.bucket / key
-        checksum = hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
-        assert path.with_suffix(".checksum").read_text() == checksum
-        return [json.loads(line) for line in path.read_text().splitlines()]
-
-    def items(self, export):
-        """Reads the files as the manifests list them, and checks that there are no others."""
-        [summary] = self.manifest(export["ExportManifest"])
-        files = self.manifest(summary["manifestFilesS3Key"])
-        data = (self.bucket / export["ExportManifest"]).parent / "data"
-        assert {self.bucket / file["dataFileS3Key"] for file in files} == set(data.iterdir())
-        items = []
-        for file in files:
-            packed = (self.bucket / file["dataFileS3Key"]).read_bytes()
-            digest = hashlib.md5(packed, usedforsecurity=False).digest()
-            assert base64.b64decode(file["md5Checksum"]) == digest
-            lines = gzip.decompress(packed).splitlines()
-            assert len(lines) == file["itemCount"]
-            items += [json.loads(line)["Item"] for line in lines]
-        assert len(items) == summary["itemCount"] == export["ItemCount"]
-        return in_order(items)
 
 
 @pytest.fixture
 def exporter(start_server, tmp_path):
-    return Exporter(start_server, tmp_path)
+    return Exporter(start_server, tmp_path, ITEMS)
 
 
 @pytest.mark.parametrize("prefix", ["a/b", "a/b/"])
@@ -152,10 +97,10 @@ def test_an_incremental_export_with_a_long_prefix_is_refused_or_completed(export
 def test_an_export_needs_recovery_and_a_bucket_directory(start_server):
     wire = start_server().wire()
     table = Tables(wire).create()
-    arn = wire.call("DescribeTable", TableName=table)["Table"]["TableArn"]
+    arn = describe(wire, table)["TableArn"]
     with expect_error("PointInTimeRecoveryUnavailableException"):
         wire.call("ExportTableToPointInTime", TableArn=arn, S3Bucket="box")
-    wire.call("UpdateContinuousBackups", RECOVERY, TableName=table)
+    enable_recovery(wire, table)
     with expect_error("ValidationException", "--bucket-dir"):
         wire.call("ExportTableToPointInTime", TableArn=arn, S3Bucket="box")
 
@@ -193,54 +138,3 @@ def test_exports_are_listed_newest_first(exporter):
     exporter.client.delete_table(TableName=exporter.table)
     assert exporter.client.list_exports(TableArn=exporter.arn)["ExportSummaries"] == []
     assert exporter.client.describe_export(ExportArn=arns[0])
-
-
-def account(number, balance=0):
-    return item(pk=f"p{number % 50}", sk=number, balance=balance, padding="x" * 20_000)
-
-
-def test_copies_survive_writes_and_kills_as_the_table_at_one_moment(start_server, tmp_path):
-    """The table is large enough for several files and dozens of steps."""
-    accounts = in_order(account(number) for number in range(600))
-    world = Exporter(start_server, tmp_path, accounts, data=tmp_path / "data")
-    chance = random.Random(4)
-
-    def change(wire):
-        changed = account(chance.randrange(700), chance.randrange(1, 100))
-        if chance.random() < 0.3:
-            wire.call(
-                "DeleteItem", TableName=world.table, Key={k: changed[k] for k in ("pk", "sk")}
-            )
-        else:
-            wire.call("PutItem", TableName=world.table, Item=changed)
-
-    def kill_under_writes():
-        with workers([world.server.endpoint], [change], survive_kill=True):
-            change(world.server.wire())
-            world.server.kill()
-        world.server.start()
-        world.client = world.server.client()
-
-    def wait_for_table(name):
-        Tables(world.server.wire()).wait_until_active(name)
-        return scan_all(world.server.wire(), name)
-
-    export = world.start()
-    backup = world.client.create_backup(TableName=world.table, BackupName="nightly")
-    arn = backup["BackupDetails"]["BackupArn"]
-    world.client.restore_table_to_point_in_time(
-        SourceTableName=world.table, TargetTableName="recovered", UseLatestRestorableTime=True
-    )
-    for _ in range(3):
-        kill_under_writes()
-    assert world.items(world.finish(export)) == accounts
-    assert wait_for_table("recovered") == accounts
-
-    def status():
-        described = world.client.describe_backup(BackupArn=arn)["BackupDescription"]
-        return described["BackupDetails"]["BackupStatus"]
-
-    wait_until(lambda: status() == "AVAILABLE")
-    world.client.restore_table_from_backup(BackupArn=arn, TargetTableName="restored")
-    kill_under_writes()
-    assert wait_for_table("restored") == accounts != scan_all(world.server.wire(), world.table)

@@ -1,14 +1,16 @@
 """ImportTable, DescribeImport and ListImports."""
 
 import gzip
-import json
 import os
 import random
 
 import pytest
 
-from random_items import in_order, random_items, scan_all, zstd
 from support import Tables, expect_error, table_definition, wait_until
+from support.files import json_lines, zstd
+from support.random_items import random_items
+from support.tables import describe, enable_recovery, scan_all
+from support.values import in_order
 
 
 class Importer:
@@ -47,7 +49,7 @@ def importer(start_server, tmp_path):
 
 
 def lines(items):
-    return "".join(json.dumps({"Item": item}) + "\n" for item in items).encode()
+    return json_lines({"Item": item} for item in items).encode()
 
 
 def counts(ended):
@@ -60,11 +62,9 @@ def test_export_then_import_gives_the_same_items(importer, seed):
     table = Tables(importer.wire).create(
         "pk:S", "sk:N", items=random_items(random.Random(seed), 400)
     )
+    enable_recovery(importer.wire, table)
+    arn = describe(importer.wire, table)["TableArn"]
     client = importer.server.client()
-    client.update_continuous_backups(
-        TableName=table, PointInTimeRecoverySpecification={"PointInTimeRecoveryEnabled": True}
-    )
-    arn = client.describe_table(TableName=table)["Table"]["TableArn"]
     export = client.export_table_to_point_in_time(TableArn=arn, S3Bucket="box")["ExportDescription"]
     manifest = wait_until(
         lambda: client.describe_export(ExportArn=export["ExportArn"])["ExportDescription"].get(
@@ -139,9 +139,7 @@ def test_an_import_resumes_after_a_crash(start_server, tmp_path):
     for part in range(2):
         (importer.bucket / str(part)).write_bytes(gzip.compress(lines(items[part::2])))
     started = importer.start(InputCompressionType="GZIP")
-    wait_until(
-        lambda: importer.wire.call("DescribeTable", {"TableName": "Copy"})["Table"]["ItemCount"]
-    )
+    wait_until(lambda: describe(importer.wire, "Copy")["ItemCount"])
     importer.server.kill()
     importer.server.restart()
     importer.wire = importer.server.wire()

@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from support import expect_error
+from support.tables import describe, provisioned
 from support.values import item, padded, placeholders, value
 
 KB = 1024
@@ -80,9 +81,8 @@ def test_a_batch_is_limited_over_all_its_tables(wire, tables, operation, limit, 
 def heavy_table(tables, count, write_units):
     """A table of items of 400 KB, and their keys."""
     wanted = [item(pk=f"k{number:02}") for number in range(count)]
-    units = {"ReadCapacityUnits": 5, "WriteCapacityUnits": write_units}
     items = [key | item(pad="x" * 400_000) for key in wanted]
-    return tables.create(items=items, ProvisionedThroughput=units), wanted
+    return tables.create(items=items, **provisioned(5, write_units)), wanted
 
 
 @pytest.mark.parametrize(("write_units", "served"), [(5, 3), (40_000, 41)])
@@ -166,6 +166,6 @@ def test_a_page_ends_with_the_item_that_crosses_1_mb_whatever_is_returned(wire, 
         ({"key": ["ab"]}, 13),
     ],
 )
-def test_a_values_size_to_the_byte(wire, tables, plain, size):
+def test_a_values_size_is_counted_to_the_byte(wire, tables, plain, size):
     table = tables.create(items=[item(pk="a", v=plain)])
-    assert wire.call("DescribeTable", TableName=table)["Table"]["TableSizeBytes"] == 4 + size
+    assert describe(wire, table)["TableSizeBytes"] == 4 + size

@@ -31,7 +31,7 @@ def compare(operator, *operands):
         (compare("NOT_NULL"), "blmnstz"),
     ],
 )
-def test_comparisons(wire, tables, condition, found):
+def test_each_comparison_passes_the_items_that_it_should(wire, tables, condition, found):
     items = [item(pk=pk, v=plain) for pk, plain in ATTRIBUTES.items()]
     table = tables.create(items=[*items, item(pk="-")])
     passed = wire.items("Scan", TableName=table, ScanFilter={"v": condition})
@@ -49,7 +49,7 @@ def test_comparisons(wire, tables, condition, found):
         ({"n": compare("EQ", 5), "x": compare("NOT_NULL")}, "OR", True),
     ],
 )
-def test_expected(wire, tables, expected, joiner, holds):
+def test_a_write_applies_only_if_what_it_expects_holds(wire, tables, expected, joiner, holds):
     table = tables.create(items=[item(pk="a", n=5, **{"a.b": 1})])
     request = {"TableName": table, "Key": KEY, "Expected": expected, "ConditionalOperator": joiner}
     assert wire.send("DeleteItem", request).status == (200 if holds else 400)
@@ -68,7 +68,9 @@ def test_expected(wire, tables, expected, joiner, holds):
         (1, "DELETE", None, {}),
     ],
 )
-def test_attribute_updates(wire, tables, before, action, operand, after):
+def test_each_action_of_an_update_leaves_the_right_value(
+    wire, tables, before, action, operand, after
+):
     table = tables.create(items=[item(pk="a", v=before)])
     updates = {"v": {"Action": action, "Value": operand and value(operand)}}
     wire.call("UpdateItem", TableName=table, Key=KEY, AttributeUpdates=updates)
@@ -81,7 +83,7 @@ def test_deleting_from_a_missing_item_does_not_create_it(wire, tables):
     assert wire.items("Scan", TableName=table) == []
 
 
-def test_key_conditions_with_a_filter_and_a_projection(wire, tables):
+def test_key_conditions_combine_with_a_filter_and_a_projection(wire, tables):
     table = tables.create("pk:S", "sk:N", items=[item(pk="a", sk=n, odd=n % 2) for n in range(6)])
     page = wire.call(
         "Query",
@@ -119,6 +121,6 @@ def test_key_conditions_with_a_filter_and_a_projection(wire, tables):
         ),
     ],
 )
-def test_refusals(wire, tables, operation, members, message):
+def test_a_misused_parameter_is_refused(wire, tables, operation, members, message):
     with expect_error("ValidationException", message):
         wire.call(operation, members, TableName=tables.create(), Key=KEY)

@@ -163,9 +163,8 @@ def test_a_filter_that_searches_a_huge_value_gets_short_pages(wire, tables):
 
 
 def test_an_index_serves_what_it_projects(table):
-    assert table.items('SELECT * FROM @."global" WHERE x = 1', Limit=1)[0].keys() == {
-        *row("", 0, x=0)
-    }
+    [entry] = table.items('SELECT * FROM @."global" WHERE x = 1', Limit=1)
+    assert entry.keys() == {"pk", "sk", "x"}
     assert table.items("SELECT y FROM @.wide WHERE x = 1 AND y > 10") == 3 * [{"y": {"N": "30"}}]
     assert len(table.items("SELECT y FROM @.\"local\" WHERE pk = 'a'")[0]) == 1
     assert not table.items('SELECT * FROM @."local" WHERE y = 10')

@@ -1,18 +1,13 @@
-"""Streams and time to live. What needs a moving clock is in unit/data_time_test.c."""
+"""Streams. What needs a moving clock is in unit/data_time_test.c."""
 
 import random
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
-from http.client import HTTPException
+from functools import partial
 
 import pytest
 
-from support import STREAMS_API, Tables, Wire, boto3_client, expect_error, wait_until
-
-
-def with_stream(view="NEW_AND_OLD_IMAGES"):
-    return {"StreamSpecification": {"StreamEnabled": True, "StreamViewType": view}}
+from support import STREAMS_API, Tables, expect_error, workers
+from support.tables import provisioned, with_stream
 
 
 def latest_stream(dynamodb, table):
@@ -92,33 +87,22 @@ def test_replaying_a_stream_rebuilds_its_table(wire, tables, dynamodb, streams, 
 
 def test_a_stream_matches_its_table_after_a_crash_under_concurrent_writes(start_server, tmp_path):
     server = start_server(data=tmp_path / "data")
-    with Wire(server.endpoint) as wire:
-        table = Tables(wire).create(**with_stream())
+    table = Tables(server.wire()).create(**with_stream())
     written = []
 
-    def write(seed):
-        chance = random.Random(seed)
-        with Wire(server.endpoint) as client, suppress(OSError, HTTPException):
-            while True:
-                write_at_random(client, table, chance)
-                written.append(seed)
+    def write(chance, wire):
+        write_at_random(wire, table, chance)
+        written.append(True)
 
-    with ThreadPoolExecutor(4) as pool:
-        writers = [pool.submit(write, seed) for seed in range(4)]
-        try:
-            wait_until(lambda: len(written) > 300, "some writes")
-        finally:
-            server.kill()
-    for writer in writers:
-        writer.result()
+    writers = [partial(write, random.Random(seed)) for seed in range(4)]
+    with workers([server.endpoint], writers, survive_kill=True) as run_until:
+        run_until(lambda: len(written) > 300)
+        server.kill()
 
-    endpoint = start_server(data=tmp_path / "data").endpoint
-    with (
-        Wire(endpoint) as wire,
-        closing(boto3_client(endpoint, service="dynamodbstreams")) as client,
-    ):
-        arn = client.list_streams(TableName=table)["Streams"][0]["StreamArn"]
-        assert replay(read_stream(client, arn)) == scanned(wire, table)
+    server.start()
+    streams = server.client("dynamodbstreams")
+    arn = streams.list_streams(TableName=table)["Streams"][0]["StreamArn"]
+    assert replay(read_stream(streams, arn)) == scanned(server.wire(), table)
 
 
 @pytest.mark.parametrize(
@@ -156,9 +140,8 @@ def test_what_changes_nothing_leaves_no_record(tables, dynamodb, streams):
 
 
 def test_iterators_start_where_they_are_told(tables, dynamodb, streams):
-    units = {"ReadCapacityUnits": 5, "WriteCapacityUnits": 5}
     items = [{"pk": {"S": name}} for name in "abc"]
-    table = tables.create(items=items, ProvisionedThroughput=units, **with_stream())
+    table = tables.create(items=items, **provisioned(5), **with_stream())
     arn = latest_stream(dynamodb, table)
     (shard,) = shard_ids(streams, arn)
     records = list(read_shard(streams, arn, shard))
@@ -222,24 +205,3 @@ def test_disabling_closes_the_shards_and_enabling_makes_a_new_stream(tables, dyn
     )
     listed = [stream["StreamArn"] for stream in page["Streams"] + rest["Streams"]]
     assert listed == [first, latest_stream(dynamodb, table)]
-
-
-def test_items_expire_also_those_from_before_time_to_live_was_on(wire, tables, dynamodb):
-    def item(name, seconds):
-        return {"pk": {"S": name}, "until": {"N": str(int(time.time()) + seconds)}}
-
-    items = [item(f"old{number}", -60) for number in range(300)] + [item("kept", 3600)]
-    table = tables.create(items=items, global_indexes={"by-time": ["until:N"]})
-    on = {"Enabled": True, "AttributeName": "until"}
-    dynamodb.update_time_to_live(TableName=table, TimeToLiveSpecification=on)
-    dynamodb.put_item(TableName=table, Item=item("new", -1))
-    wait_until(lambda: scanned(wire, table).keys() == {"kept"}, "items to expire")
-    assert dynamodb.scan(TableName=table, IndexName="by-time")["Count"] == 1
-
-    described = dynamodb.describe_time_to_live(TableName=table)["TimeToLiveDescription"]
-    assert described == {"TimeToLiveStatus": "ENABLED", "AttributeName": "until"}
-    with expect_error("ValidationException", "already enabled"):
-        dynamodb.update_time_to_live(TableName=table, TimeToLiveSpecification=on)
-    dynamodb.update_time_to_live(TableName=table, TimeToLiveSpecification={**on, "Enabled": False})
-    described = dynamodb.describe_time_to_live(TableName=table)["TimeToLiveDescription"]
-    assert described == {"TimeToLiveStatus": "DISABLED"}

@@ -3,16 +3,19 @@
 import pytest
 
 from support import expect_error, table_definition
-from support.tables import attribute_definitions, index_definition
+from support.tables import (
+    add_index,
+    attribute_definitions,
+    describe,
+    index_definition,
+    provisioned,
+    with_stream,
+)
 
 KEY_ARN = "arn:aws:kms:us-east-1:123456789012:key/1234"
-STREAM = {"StreamSpecification": {"StreamEnabled": True, "StreamViewType": "KEYS_ONLY"}}
+STREAM = with_stream("KEYS_ONLY")
+NEW_INDEX = add_index("added", "n:N")
 ONLY_UPDATES = "The only Updates for index: by_g when TableThroughputMode is PAY_PER_REQUEST"
-
-
-def provisioned(read, write=None):
-    units = {"ReadCapacityUnits": read, "WriteCapacityUnits": write or read}
-    return {"ProvisionedThroughput": units}
 
 
 def maximum(**units):
@@ -27,17 +30,8 @@ def index_updates(**actions):
     return {"GlobalSecondaryIndexUpdates": [{kind: action} for kind, action in actions.items()]}
 
 
-def add_index(name="added", key="n:N", **members):
-    action = index_definition(name, [key]) | members
-    return {"AttributeDefinitions": attribute_definitions([key]), **index_updates(Create=action)}
-
-
 def update_index(name="by_g", **members):
     return index_updates(Update={"IndexName": name, **members})
-
-
-def describe(wire, table):
-    return wire.call("DescribeTable", TableName=table)["Table"]
 
 
 def holds(described, expected):
@@ -73,7 +67,7 @@ def holds(described, expected):
         (STREAM, STREAM),
     ],
 )
-def test_settings_of_a_new_table(wire, tables, members, expected):
+def test_a_new_table_is_described_with_its_settings(wire, tables, members, expected):
     described = describe(wire, tables.create(**members))
     assert holds(described, expected), described
 
@@ -108,7 +102,7 @@ def indexed(projection, **members):
         ({"GlobalTableSettingsReplicationMode": "ENABLED"}, "other AWS regions"),
     ],
 )
-def test_a_table_that_aws_would_not_create(wire, tables, members, message):
+def test_a_table_that_aws_would_refuse_is_not_created(wire, tables, members, message):
     name = tables.name()
     with expect_error("ValidationException", message):
         wire.call("CreateTable", table_definition(name, **members))
@@ -116,7 +110,7 @@ def test_a_table_that_aws_would_not_create(wire, tables, members, message):
         describe(wire, name)
 
 
-def test_updates_in_turn(wire, tables):
+def test_each_update_is_answered_and_then_described_as_on_aws(wire, tables):
     table = tables.create(**maximum(Read=5, Write=6))
     steps = [
         (maximum(Read=7), {"TableStatus": "ACTIVE"}, maximum(Read=7, Write=6)),
@@ -157,19 +151,25 @@ def test_updates_in_turn(wire, tables):
         ({"TableClass": "STANDARD", "DeletionProtectionEnabled": True}, "TableClass modification"),
         (STREAM | maximum(Read=1), "OnDemandThroughput can only be combined with BillingMode"),
         (STREAM | provisioned(1), "cannot modify stream status while updating table IOPS"),
-        (STREAM | add_index(), "cannot create or delete index while changing stream status"),
+        (STREAM | NEW_INDEX, "cannot create or delete index while changing stream status"),
         ({"StreamSpecification": {"StreamEnabled": False}}, "Table has no stream to disable"),
         ({"SSESpecification": {"Enabled": False}}, "Table is already encrypted by default"),
-        (add_index("by_g"), "Attempting to create an index which already exists"),
-        (add_index(key="g:N"), "Attributes cannot be redefined"),
-        (add_index(key="g:S") | {"AttributeDefinitions": None}, "not specified for index: added"),
-        (add_index(key="g:S") | {"AttributeDefinitions": []}, "attributes are not defined"),
+        (add_index("by_g", "n:N"), "Attempting to create an index which already exists"),
+        (add_index("added", "g:N"), "Attributes cannot be redefined"),
+        (
+            add_index("added", "g:S") | {"AttributeDefinitions": None},
+            "not specified for index: added",
+        ),
+        (add_index("added", "g:S") | {"AttributeDefinitions": []}, "attributes are not defined"),
         (index_updates(Delete={"IndexName": "by_l"}), "not a GlobalSecondaryIndex: by_l"),
         (update_index(), ONLY_UPDATES),
         (update_index(**maximum()), ONLY_UPDATES),
         (update_index(**provisioned(1)), ONLY_UPDATES),
         (update_index(**warm()), "WarmThroughput must have at least one of ReadUnitsPerSecond"),
-        (add_index(**provisioned(1)), "WriteCapacityUnits can be specified for index: added when"),
+        (
+            add_index("added", "n:N", **provisioned(1)),
+            "WriteCapacityUnits can be specified for index: added when",
+        ),
         (STREAM | index_updates(), "List of GlobalSecondaryIndexUpdates is empty"),
         ({"ReplicaUpdates": [{"Create": {"RegionName": "eu-west-1"}}]}, "other AWS regions"),
     ],
@@ -195,7 +195,7 @@ def test_unchanged_throughput_is_refused(wire, tables):
 
 def test_an_index_of_a_provisioned_table_needs_throughput(wire, tables):
     table = tables.create(**provisioned(2), **indexed("ALL", **provisioned(3)))
-    for change in (add_index(), update_index("by_pk")):
+    for change in (NEW_INDEX, update_index("by_pk")):
         with expect_error("ValidationException", "Both ReadCapacityUnits and WriteCapacityUnits"):
             wire.call("UpdateTable", change, TableName=table)
     with expect_error("ResourceNotFoundException", "Index absent for table"):
@@ -219,7 +219,7 @@ def test_warm_throughput_that_a_new_table_asks_for_is_shown_as_updating(wire, ta
 
 def test_definitions_follow_the_indexes_in_order_of_name(wire, tables):
     table = tables.create("pk:S", global_indexes={"by_z": ["z:S"]})
-    wire.call("UpdateTable", add_index(), TableName=table)
+    wire.call("UpdateTable", NEW_INDEX, TableName=table)
     tables.wait_until_active(table)
     expected = attribute_definitions(["n:N", "pk:S", "z:S"])
     assert describe(wire, table)["AttributeDefinitions"] == expected
@@ -232,39 +232,12 @@ def test_definitions_follow_the_indexes_in_order_of_name(wire, tables):
 def test_indexes_come_and_go_one_at_a_time_up_to_20(wire, tables):
     table = tables.create(global_indexes={f"by_{number}": ["g:S"] for number in range(20)})
     with expect_error("LimitExceededException", "global secondary indexes exceeds per-table limit"):
-        wire.call("UpdateTable", add_index(), TableName=table)
+        wire.call("UpdateTable", NEW_INDEX, TableName=table)
     drops = [{"Delete": {"IndexName": name}} for name in ("by_0", "by_1")]
     with expect_error("LimitExceededException", "Only 1 online index"):
         wire.call("UpdateTable", TableName=table, GlobalSecondaryIndexUpdates=drops)
     with expect_error("ResourceNotFoundException", "Index absent for table"):
         wire.call("UpdateTable", index_updates(Delete={"IndexName": "absent"}), TableName=table)
-
-
-@pytest.mark.parametrize(
-    ("source", "overrides", "message"),
-    [
-        ({}, {}, "unless BillingMode is PROVISIONED"),
-        (
-            provisioned(1),
-            {"BillingModeOverride": "PAY_PER_REQUEST"},
-            "if BillingMode is overridden",
-        ),
-    ],
-)
-def test_a_table_restored_on_demand_takes_no_throughput(wire, tables, source, overrides, message):
-    table = tables.create(**source)
-    recovery = {"PointInTimeRecoveryEnabled": True}
-    wire.call("UpdateContinuousBackups", TableName=table, PointInTimeRecoverySpecification=recovery)
-    opening = "Invalid Request: Cannot override ProvisionedThroughput "
-    with expect_error("ValidationException", opening + message):
-        wire.call(
-            "RestoreTableToPointInTime",
-            overrides,
-            SourceTableName=table,
-            TargetTableName=tables.name(),
-            UseLatestRestorableTime=True,
-            ProvisionedThroughputOverride=provisioned(2)["ProvisionedThroughput"],
-        )
 
 
 def test_deletion_protection_is_enforced(wire, tables):

@@ -1,18 +1,19 @@
-"""Tags, resource policies, and the operations that need the rest of AWS."""
+"""Tags and resource policies, and the ARNs by which both name their resource."""
 
 import json
 
 import pytest
 
-from support import Tables, Wire, expect_error, run_stator
+from support import Tables, expect_error, run_stator
+from support.signing import profile
+from support.tables import describe, with_stream
 
 POLICY = json.dumps({"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": "*"}]})
 TABLES = "arn:aws:dynamodb:us-east-1:123456789012:table"
-STREAM = {"StreamSpecification": {"StreamEnabled": True, "StreamViewType": "KEYS_ONLY"}}
 
 
 def arn_of(wire, table, member="TableArn"):
-    return wire.call("DescribeTable", TableName=table)["Table"][member]
+    return describe(wire, table)[member]
 
 
 def tags(**pairs):
@@ -84,7 +85,7 @@ def test_a_bad_resource_arn_comes_before_other_faults(wire, operation, arn, mess
 
 
 def test_a_stream_has_no_tags_and_only_one_that_exists_has_a_policy(wire, tables):
-    arn = arn_of(wire, tables.create(**STREAM), "LatestStreamArn")
+    arn = arn_of(wire, tables.create(**with_stream()), "LatestStreamArn")
     with expect_error("ValidationException", "stator keeps tags only for tables"):
         wire.call("ListTagsOfResource", ResourceArn=arn)
     with expect_error("ResourceNotFoundException", "not found for Table: "):
@@ -93,7 +94,7 @@ def test_a_stream_has_no_tags_and_only_one_that_exists_has_a_policy(wire, tables
 
 @pytest.mark.parametrize("member", ["TableArn", "LatestStreamArn"])
 def test_a_policy_keeps_its_revision_until_it_changes(wire, tables, dynamodb, member):
-    resource = {"ResourceArn": arn_of(wire, tables.create(**STREAM), member)}
+    resource = {"ResourceArn": arn_of(wire, tables.create(**with_stream()), member)}
     with expect_error("PolicyNotFoundException"):
         dynamodb.get_resource_policy(**resource)
     first = dynamodb.put_resource_policy(**resource, Policy=POLICY, ExpectedRevisionId="NO_POLICY")
@@ -109,39 +110,20 @@ def test_a_policy_keeps_its_revision_until_it_changes(wire, tables, dynamodb, me
     assert "RevisionId" not in dynamodb.delete_resource_policy(**resource)
 
 
-def test_a_stored_policy_stops_a_server_that_verifies_signatures(start_server, tmp_path):
+@pytest.mark.parametrize("operation", ["CreateTable", "PutResourcePolicy"])
+def test_a_stored_policy_stops_a_server_that_verifies_signatures(start_server, tmp_path, operation):
     server = start_server(data=tmp_path / "data")
-    with Wire(server.endpoint) as wire:
+    wire = server.wire()
+    if operation == "CreateTable":
         table = Tables(wire).create(ResourcePolicy=POLICY)
+    else:
+        table = Tables(wire).create()
+        wire.call(operation, ResourceArn=arn_of(wire, table), Policy=POLICY)
     server.stop()
     credentials = tmp_path / "credentials"
-    credentials.touch(mode=0o600)
-    credentials.write_text("[a]\naws_access_key_id = a\naws_secret_access_key = secret\n")
+    credentials.write_text(profile("admin"))
     result = run_stator(
         "serve", "--port=0", "--data", tmp_path / "data", "--credentials", credentials
     )
     assert result.returncode == 1
     assert f"{table} has a resource policy" in result.stderr
-
-
-def test_what_needs_other_services_is_reported_absent_or_refused(tables, dynamodb):
-    name = tables.create("pk:S", "sk:S", local_indexes={"by_l": ["pk:S", "l:S"]})
-    table = {"TableName": name}
-    kinesis = dynamodb.describe_kinesis_streaming_destination(**table)
-    assert kinesis["KinesisDataStreamDestinations"] == []
-    assert (
-        dynamodb.describe_contributor_insights(**table)["ContributorInsightsStatus"] == "DISABLED"
-    )
-    with expect_error("ResourceNotFoundException", "Index: by_l not found"):
-        dynamodb.describe_contributor_insights(**table, IndexName="by_l")
-    with expect_error("ResourceNotFoundException", f"Global table with name: '{name}' does not"):
-        dynamodb.describe_table_replica_auto_scaling(**table)
-    assert dynamodb.list_global_tables()["GlobalTables"] == []
-    with expect_error("GlobalTableNotFoundException"):
-        dynamodb.describe_global_table(GlobalTableName=name)
-    with expect_error("ValidationException", "needs Amazon Kinesis"):
-        dynamodb.enable_kinesis_streaming_destination(
-            **table, StreamArn="arn:aws:kinesis:" + "x" * 30
-        )
-    with expect_error("ValidationException", "other AWS regions"):
-        dynamodb.update_table(**table, ReplicaUpdates=[{"Create": {"RegionName": "eu-west-1"}}])

@@ -3,6 +3,7 @@
 import pytest
 
 from support import expect_error
+from support.tables import describe
 from support.values import item, placeholders
 
 ONE = "1 validation error detected: "
@@ -242,7 +243,9 @@ def ranged(start):
         ("Scan", {"IndexName": "by_g", "ProjectionExpression": "a"}, "does not project [a]"),
     ],
 )
-def test_faults_against_the_schema(wire, table, operation, members, message):
+def test_a_request_that_does_not_fit_the_schema_is_refused(
+    wire, table, operation, members, message
+):
     assert message in refusal(wire, operation, {"TableName": table, **members})
     assert wire.call("Scan", TableName=table)["Count"] == 0
 
@@ -264,10 +267,10 @@ def test_null_and_unknown_members_count_as_absent(wire, table):
 
 
 def test_a_tables_arn_serves_as_its_name(wire, table):
-    arn = wire.call("DescribeTable", TableName=table)["Table"]["TableArn"]
+    arn = describe(wire, table)["TableArn"]
     wire.call("TransactWriteItems", TransactItems=[{"Put": {"TableName": arn, "Item": KEY}}])
     assert wire.call("GetItem", TableName=arn, Key=KEY)["Item"] == KEY
-    assert wire.call("DescribeTable", TableName=arn)["Table"]["TableName"] == table
+    assert describe(wire, arn)["TableName"] == table
     batch = wire.call("BatchGetItem", RequestItems={arn: {"Keys": [KEY]}})
     assert batch["Responses"] == {arn: [KEY]}
 
@@ -277,8 +280,7 @@ def test_a_tables_arn_serves_as_its_name(wire, table):
         assert "regular expression" in refusal(wire, "GetItem", {"TableName": other, "Key": KEY})
 
 
-def test_an_error_does_not_repeat_a_long_name_without_end(wire, tables):
-    table = tables.create(global_indexes={"by_g": (["g:S"], "KEYS_ONLY")})
+def test_an_error_does_not_repeat_a_long_name_without_end(wire, table):
     request = {
         "TableName": table,
         "IndexName": "by_g",

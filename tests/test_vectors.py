@@ -6,11 +6,17 @@ import random
 import pytest
 
 from support import expect_error, table_definition, wait_until
+from support.tables import describe, vector_index
+
+
+def dot(a, b):
+    return sum(x * y for x, y in zip(a, b, strict=True))
+
 
 SCORES = {
     "COSINE": lambda a, b: 1 - dot(a, b) / math.sqrt(dot(a, a) * dot(b, b)),
     "EUCLIDEAN": math.dist,
-    "DOT_PRODUCT": lambda a, b: dot(a, b),
+    "DOT_PRODUCT": dot,
 }
 SCHEMA = [
     {"AttributeName": "year", "SearchSchemaElementType": "INLINE_FILTER"},
@@ -18,26 +24,11 @@ SCHEMA = [
 ]
 
 
-def dot(a, b):
-    return sum(x * y for x, y in zip(a, b, strict=True))
-
-
 def numbers(vector):
     return [{"N": repr(component)} for component in vector]
 
 
-def index(name, dimensions=3, distance="COSINE", **members):
-    return {
-        "IndexName": name,
-        "VectorAttribute": {"AttributeName": "v"},
-        "Dimensions": dimensions,
-        "DistanceFunction": distance,
-        "Projection": {"ProjectionType": "ALL"},
-        **members,
-    }
-
-
-def item(name, vector, **attributes):
+def point(name, vector, **attributes):
     return {"pk": {"S": name}, "v": {"L": numbers(vector)}, **attributes}
 
 
@@ -59,11 +50,11 @@ def test_search_is_exact_under_every_distance(wire, tables, dimensions):
         return [round(chance.gauss(0, scale), 6) for _ in range(dimensions)]
 
     model = {f"k{number}": vector() for number in range(400)}
-    indexes = [index(distance, dimensions, distance) for distance in SCORES]
-    table = tables.create(items=[item(*pair) for pair in model.items()], VectorIndexes=indexes)
+    indexes = [vector_index(distance, dimensions, distance) for distance in SCORES]
+    table = tables.create(items=[point(*pair) for pair in model.items()], VectorIndexes=indexes)
     for name in chance.sample(sorted(model), 20):
         model[name] = vector()
-        wire.call("PutItem", TableName=table, Item=item(name, model[name]))
+        wire.call("PutItem", TableName=table, Item=point(name, model[name]))
     for name in chance.sample(sorted(model), 20):
         del model[name]
         wire.call("DeleteItem", TableName=table, Key={"pk": {"S": name}})
@@ -82,8 +73,8 @@ def test_search_is_exact_under_every_distance(wire, tables, dimensions):
 
 def test_extreme_components_neither_overflow_nor_vanish(wire, tables):
     stored = {"huge": [3e38] * 16, "tiny": [1e-30] + [0] * 15, "zero": [0] * 16}
-    items = [item(*pair) for pair in stored.items()]
-    table = tables.create(items=items, VectorIndexes=[index("near", 16)])
+    items = [point(*pair) for pair in stored.items()]
+    table = tables.create(items=items, VectorIndexes=[vector_index("near", 16)])
     results = search(wire, table, "near", [1] * 16, 3)
     assert names(results) == ["huge", "tiny", "zero"]
     assert [result["Score"] for result in results] == pytest.approx([0, 0.75, 1], abs=1e-6)
@@ -91,7 +82,7 @@ def test_extreme_components_neither_overflow_nor_vanish(wire, tables):
 
 def test_a_search_keeps_to_its_partition_and_filter(wire, tables):
     table = tables.name()
-    request = table_definition(table, VectorIndexes=[index("near", SearchSchema=SCHEMA)])
+    request = table_definition(table, VectorIndexes=[vector_index("near", SearchSchema=SCHEMA)])
     request["AttributeDefinitions"] += [
         {"AttributeName": "shop", "AttributeType": "S"},
         {"AttributeName": "year", "AttributeType": "N"},
@@ -100,11 +91,11 @@ def test_a_search_keeps_to_its_partition_and_filter(wire, tables):
     tables.put(
         table,
         [
-            item("early", [1, 0, 0], shop={"S": "a"}, year={"N": "2001"}),
-            item("late", [0, 1, 0], shop={"S": "a"}, year={"N": "2020"}),
-            item("undated", [1, 1, 0], shop={"S": "a"}),
-            item("elsewhere", [1, 0, 0], shop={"S": "b"}, year={"N": "2020"}),
-            item("nowhere", [1, 0, 0]),
+            point("early", [1, 0, 0], shop={"S": "a"}, year={"N": "2001"}),
+            point("late", [0, 1, 0], shop={"S": "a"}, year={"N": "2020"}),
+            point("undated", [1, 1, 0], shop={"S": "a"}),
+            point("elsewhere", [1, 0, 0], shop={"S": "b"}, year={"N": "2020"}),
+            point("nowhere", [1, 0, 0]),
         ],
     )
 
@@ -127,9 +118,9 @@ def test_a_search_keeps_to_its_partition_and_filter(wire, tables):
 
 
 def test_the_vector_comes_back_only_if_named_and_as_float32(wire, tables):
-    stored = item("a", [1, 0.1, 16777217], note={"S": "x"})
-    keys_only = index("keys", Projection={"ProjectionType": "KEYS_ONLY"})
-    table = tables.create(items=[stored], VectorIndexes=[index("all"), keys_only])
+    stored = point("a", [1, 0.1, 16777217], note={"S": "x"})
+    keys_only = vector_index("keys", Projection={"ProjectionType": "KEYS_ONLY"})
+    table = tables.create(items=[stored], VectorIndexes=[vector_index("all"), keys_only])
     assert search(wire, table, "all", [1, 0, 0], 1)[0]["Item"].keys() == {"pk", "note"}
     assert search(wire, table, "keys", [1, 0, 0], 1)[0]["Item"].keys() == {"pk"}
     (named,) = search(wire, table, "all", [1, 0, 0], 1, ProjectionExpression="v")
@@ -147,33 +138,33 @@ def test_the_vector_comes_back_only_if_named_and_as_float32(wire, tables):
     ],
 )
 def test_a_vector_that_does_not_fit_refuses_the_write(wire, tables, vector, words):
-    table = tables.create(VectorIndexes=[index("near")])
+    table = tables.create(VectorIndexes=[vector_index("near")])
     with expect_error("ValidationException", words):
         wire.call("PutItem", TableName=table, Item={"pk": {"S": "a"}, "v": vector})
     assert wire.call("Scan", TableName=table)["Count"] == 0
 
 
 def test_a_write_is_charged_for_the_index_only_if_its_entry_changes(wire, tables):
-    table = tables.create(VectorIndexes=[index("near", 512)])
+    table = tables.create(VectorIndexes=[vector_index("near", 512)])
 
     def charged(written):
         members = {"Item": written, "ReturnConsumedCapacity": "INDEXES"}
         used = wire.call("PutItem", TableName=table, **members)["ConsumedCapacity"]
         return used["CapacityUnits"], used.get("VectorIndexes")
 
-    written = item("a", [0.123456789012] * 512)
+    written = point("a", [0.123456789012] * 512)
     assert charged(written) == (3, {"near": {"VectorWriteRequestBytes": 3 + 1 + 4 * 512}})
     assert charged(written) == (3, None)
 
 
 def test_an_index_added_later_is_filled_and_can_be_dropped(wire, tables):
-    items = [item(f"k{number}", [number, 1, 0]) for number in range(300)] + [item("short", [1])]
+    items = [point(f"k{number}", [number, 1, 0]) for number in range(300)] + [point("short", [1])]
     table = tables.create(items=items)
-    create = {"Create": index("near", distance="EUCLIDEAN")}
+    create = {"Create": vector_index("near", distance="EUCLIDEAN")}
     wire.call("UpdateTable", TableName=table, VectorIndexUpdates=[create])
 
     def described():
-        return wire.call("DescribeTable", TableName=table)["Table"].get("VectorIndexes")
+        return describe(wire, table).get("VectorIndexes")
 
     wait_until(lambda: described()[0]["IndexStatus"] == "ACTIVE", "the backfill")
     wait_until(lambda: described()[0]["ItemCount"] == 300, "the count")

@@ -11,7 +11,7 @@ CASES = load_cases()
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_case(case, wire, tables):
+def test_each_step_gets_the_reply_that_its_case_gives(case, wire, tables):
     run_case(case, wire, tables)
 
 

@@ -65,7 +65,7 @@ def test_queries_page_through_the_table_and_its_indexes(orders):
     assert numbers(orders.scan(orders.number.is_in(3, 4, 99), page_size=8)) == [3, 4]
 
 
-def test_batches(orders):
+def test_a_batch_writes_and_reads_many_items(orders):
     with orders.batch_write() as batch:
         for order in orders.query("ada", orders.number > 2):
             batch.delete(order)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, expect_error, run_program
+from support.tables import describe
 
 INSTALLED = ROOT / "build/clients/tofu"
 
@@ -39,7 +40,7 @@ def tofu(endpoint, table, tmp_path):
 
 
 def settings(wire, name):
-    table = wire.call("DescribeTable", TableName=name)["Table"]
+    table = describe(wire, name)
     ttl = wire.call("DescribeTimeToLive", TableName=name)["TimeToLiveDescription"]
     backups = wire.call("DescribeContinuousBackups", TableName=name)["ContinuousBackupsDescription"]
     tags = wire.call("ListTagsOfResource", ResourceArn=table["TableArn"])["Tags"]
@@ -57,7 +58,7 @@ def test_apply_plan_update_and_destroy(tofu, wire, table):
     def apply_and_plan_no_change(variable):
         tofu("apply", "-auto-approve", variable)
         tofu("plan", "-detailed-exitcode", variable)
-        return wire.call("DescribeTable", TableName=table)["Table"]["TableId"]
+        return describe(wire, table)["TableId"]
 
     created = apply_and_plan_no_change("-var=revised=false")
     assert settings(wire, table) == {

@@ -9,7 +9,7 @@ import uuid
 from contextlib import contextmanager
 
 from support import ApiError, wait_until
-from support.tables import index_definition
+from support.tables import add_index
 
 # What an SDK would retry.
 RETRYABLE = (OSError, http.client.HTTPException)
@@ -42,13 +42,7 @@ def paused(process):
 
 
 def create_index(wire, table):
-    index = index_definition("by-group", ["group:S"])
-    wire.call(
-        "UpdateTable",
-        TableName=table,
-        AttributeDefinitions=[{"AttributeName": "group", "AttributeType": "S"}],
-        GlobalSecondaryIndexUpdates=[{"Create": index}],
-    )
+    wire.call("UpdateTable", add_index("by-group", "group:S"), TableName=table)
 
 
 def by_key(items):

@@ -3,6 +3,7 @@
 from loads import Transfers, persist, run_until_progress, scan
 
 from support import workers
+from support.tables import enable_recovery
 
 
 def test_copies_hold_whole_transfers(endpoints, wire, tables):
@@ -10,10 +11,7 @@ def test_copies_hold_whole_transfers(endpoints, wire, tables):
     source = transfers.table
     # Enough to spread the accounts over several steps.
     tables.put(source, [{"pk": {"S": str(n)}, "balance": {"N": "0"}} for n in range(500)])
-    recovery = {"PointInTimeRecoveryEnabled": True}
-    wire.call(
-        "UpdateContinuousBackups", TableName=source, PointInTimeRecoverySpecification=recovery
-    )
+    enable_recovery(wire, source)
     recovered, restored = tables.name(), tables.name()
 
     with workers(endpoints, [transfers.step, transfers.step]) as run_until:

@@ -6,9 +6,8 @@ import pytest
 from loads import Inserts, Rivals, Transfers, assert_index_matches, paused, run_until_progress
 
 from scripts.cluster import Cluster
-from support import run_stator, wait_until
+from support import run_stator, wait_until, workers
 from support.linearizability import linearizable
-from support.workers import workers
 
 
 @pytest.fixture(scope="module")

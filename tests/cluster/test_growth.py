@@ -2,7 +2,7 @@
 
 from loads import Inserts, Transfers, assert_index_matches, grouped_item, run_until_progress
 
-from support.workers import workers
+from support import workers
 
 
 def test_a_new_shard_takes_data_and_no_request_fails(cluster, database, endpoints, wire, tables):

@@ -18,9 +18,8 @@ from loads import (
 )
 from relay import Relay
 
-from support import ApiError, Tables, expect_error, run_stator, wait_until
-from support.wire import STREAMS_API
-from support.workers import workers
+from support import STREAMS_API, ApiError, Tables, expect_error, run_stator, wait_until, workers
+from support.tables import describe, with_stream
 
 # What stator sends in a write of one key, and at the end of a transaction.
 SWAP = b"$currentDate"
@@ -175,9 +174,8 @@ def test_a_token_holds_across_servers(wire, tables):
 
 
 def test_a_stream_reader_skips_nothing_and_keeps_each_items_order(servers, endpoints, wire, tables):
-    specification = {"StreamEnabled": True, "StreamViewType": "NEW_IMAGE"}
-    table = tables.create(StreamSpecification=specification)
-    arn = wire.call("DescribeTable", TableName=table)["Table"]["LatestStreamArn"]
+    table = tables.create(**with_stream("NEW_IMAGE"))
+    arn = describe(wire, table)["LatestStreamArn"]
     streams = servers[0].wire(STREAMS_API)
     iterators = [
         streams.call(
@@ -242,7 +240,7 @@ def test_lost_counts_never_show_as_negative_and_a_restore_counts_afresh(
     cluster, database, wire, tables
 ):
     def totals(name):
-        table = wire.call("DescribeTable", TableName=name)["Table"]
+        table = describe(wire, name)
         return table["ItemCount"], table["TableSizeBytes"]
 
     table = tables.create(items=[{"pk": {"S": key}} for key in "abc"])

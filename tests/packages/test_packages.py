@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, Tables, Wire
+from support import ROOT, Tables, Wire, run_program
 
 PACKAGES = ROOT / "build/packages"
 GIT_URL = f"git+{ROOT.as_uri()}"
@@ -21,9 +21,7 @@ def built(pattern):
 
 def run(*command, cwd=None):
     environment = {name: value for name, value in os.environ.items() if name != "STATOR_BINARY"}
-    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+    return run_program(*command, cwd=cwd, env=environment).stdout
 
 
 def check_serves_a_query(*program, cwd=None):
@@ -48,12 +46,12 @@ def check_carries_its_libraries(folder):
     assert from_system <= {"libc", "libm", "libpthread", "libgcc_s", "libstdc++"}
 
 
-def test_make_install(tmp_path):
+def test_make_install_gives_a_program_that_serves(tmp_path):
     run("make", "install", f"PREFIX={tmp_path}", cwd=ROOT)
     check_serves_a_query(tmp_path / "bin/stator")
 
 
-def test_the_deb(tmp_path):
+def test_the_deb_serves_and_its_man_page_names_every_command(tmp_path):
     package = built("stator_*.deb")
     assert "liblmdb0" in run("dpkg-deb", "--field", package, "Depends")
     run("dpkg-deb", "--extract", package, tmp_path)
@@ -64,7 +62,7 @@ def test_the_deb(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_python_package(tmp_path, source):
+def test_the_python_package_serves_and_brings_its_fixture(tmp_path, source):
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     package = built("stator_db-*.whl") if source == "wheel" else GIT_URL
     run(tmp_path / "venv/bin/pip", "install", "--quiet", package, "pytest")
@@ -77,7 +75,7 @@ def test_the_python_package(tmp_path, source):
 
 
 @pytest.mark.parametrize("source", ["tarball", "git"])
-def test_the_npm_package(tmp_path, source):
+def test_the_npm_package_serves_and_passes_a_projects_tests(tmp_path, source):
     shutil.copytree(NODE_PROJECT, tmp_path, dirs_exist_ok=True)
     package = built("stator-db-*.tgz") if source == "tarball" else GIT_URL
     run("npm", "install", "--no-audit", "--no-fund", "--save-dev", package, cwd=tmp_path)

@@ -6,7 +6,6 @@ its item count. It prints what it saw as JSON.
 
 import json
 import math
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -14,10 +13,9 @@ from pathlib import Path
 import pytest
 
 from support import Tables, Wire, run_program, table_definition
+from support.programs import python_with_boto_2
 
 HERE = Path(__file__).parent
-# boto 2 runs on today's Python only with the distribution's patches.
-SYSTEM_PYTHON = "/usr/bin/python3"
 
 # Two of them fit the 2011 API's reply of 1 MB, and 41 the 16 MB of the 2012 API.
 LARGE_ITEMS = 44
@@ -59,21 +57,19 @@ def summarize(pages, batch_get, large_table):
     return {"pages": numbers, "batches": batches, "sizes": sizes}
 
 
-def test_boto_2(run_job):
-    if subprocess.run([SYSTEM_PYTHON, "-c", "import boto"], check=False).returncode:
-        pytest.skip("needs the system package python3-boto")
-    assert run_job(SYSTEM_PYTHON, HERE / "boto_2.py") == EXPECTED_2011
+def test_boto_2_does_the_job(run_job):
+    assert run_job(python_with_boto_2(), HERE / "boto_2.py") == EXPECTED_2011
 
 
-def test_javascript_v2(run_job):
+def test_javascript_v2_does_the_job(run_job):
     assert run_job("node", HERE / "javascript_v2.mjs") == EXPECTED_2011
 
 
-def test_javascript_v3(run_job):
+def test_javascript_v3_does_the_job(run_job):
     assert run_job("node", HERE / "javascript_v3.mjs") == EXPECTED_2012
 
 
-def test_boto3(dynamodb, tables, large_table):
+def test_boto3_does_the_job(dynamodb, tables, large_table):
     table = tables.name()
     dynamodb.create_table(**table_definition(table, "pk:S", "sk:N"))
     dynamodb.get_waiter("table_exists").wait(TableName=table, WaiterConfig={"MaxAttempts": 1})
@@ -84,7 +80,7 @@ def test_boto3(dynamodb, tables, large_table):
     assert summary == EXPECTED_2012
 
 
-def test_aws_cli(endpoint, tables, large_table):
+def test_aws_cli_does_the_job(endpoint, tables, large_table):
     def aws(command, request, *flags):
         words = ["--endpoint-url", endpoint, "--cli-input-json", json.dumps(request), *flags]
         return json.loads(

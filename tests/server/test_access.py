@@ -10,14 +10,14 @@ from types import SimpleNamespace
 
 import pytest
 from raw_http import metrics
-from signing import Signer, profile
 
-from support import API_2011, STREAMS_API, Server, expect_error, run_stator, table_definition
+from support import API_2011, STREAMS_API, Server, expect_error, table_definition
+from support.signing import Signer, profile
+from support.tables import enable_recovery, provisioned, with_stream
 
 KEY = {"pk": {"S": "classified"}}
 NEW_KEY = {"pk": {"S": "new"}}
 ARN = "arn:aws:dynamodb:us-east-1:000000000000:table/secret"
-THROUGHPUT = {"ReadCapacityUnits": 1, "WriteCapacityUnits": 1}
 
 READS = re.compile(r"\d\.(Get|BatchGet|TransactGet|Query|Scan|Search|Describe|List)|\.Health")
 WRITES = re.compile(r"\.((Put|Update|Delete|BatchWrite|TransactWrite)Item|(Batch)?Execute)")
@@ -58,9 +58,9 @@ def own_members(target):
     in_2011 = {
         "CreateTable": {
             "KeySchema": {"HashKeyElement": {"AttributeName": "pk", "AttributeType": "S"}},
-            "ProvisionedThroughput": THROUGHPUT,
+            **provisioned(1),
         },
-        "UpdateTable": {"ProvisionedThroughput": THROUGHPUT},
+        "UpdateTable": provisioned(1),
         "GetItem": {"Key": old_key},
         "DeleteItem": {"Key": old_key},
         "UpdateItem": {"Key": old_key, "AttributeUpdates": {"a": {"Value": {"S": "b"}}}},
@@ -107,18 +107,14 @@ def request_for(world, target):
 
 def make_resources(admin):
     """A stream, a backup and an export of the forbidden table, as members that name them."""
-    stream = {"StreamEnabled": True, "StreamViewType": "NEW_IMAGE"}
     for name in ["open", "secret"]:
-        created = admin.call("CreateTable", table_definition(name, StreamSpecification=stream))
+        created = admin.call("CreateTable", table_definition(name, **with_stream()))
         admin.call("PutItem", TableName=name, Item=KEY)
     made = {"StreamArn": created["TableDescription"]["LatestStreamArn"]}
     described = admin.call(f"{STREAMS_API}.DescribeStream", made)["StreamDescription"]
     made |= {"ShardId": described["Shards"][0]["ShardId"], "ShardIteratorType": "TRIM_HORIZON"}
     made |= admin.call(f"{STREAMS_API}.GetShardIterator", made)
-    recovery = {"PointInTimeRecoveryEnabled": True}
-    admin.call(
-        "UpdateContinuousBackups", TableName="secret", PointInTimeRecoverySpecification=recovery
-    )
+    enable_recovery(admin, "secret")
     backup = admin.call("CreateBackup", TableName="secret", BackupName="copy")["BackupDetails"]
     export = admin.call("ExportTableToPointInTime", TableArn=ARN, S3Bucket="bucket")
     made["BackupArn"] = backup["BackupArn"]
@@ -249,9 +245,7 @@ def test_no_part_of_a_transaction_may_touch_another_table(world, action):
         world.narrow.call("TransactWriteItems", TransactItems=parts)
 
 
-def test_resource_policies_are_refused_and_a_stored_one_stops_the_start(
-    world, start_server, tmp_path
-):
+def test_resource_policies_are_refused(world):
     policy = {
         "Version": "2012-10-17",
         "Statement": [
@@ -262,15 +256,6 @@ def test_resource_policies_are_refused_and_a_stored_one_stops_the_start(
     assert world.admin.send("PutResourcePolicy", request).status == 400
     guarded = table_definition("guarded", ResourcePolicy=request["Policy"])
     assert world.admin.send("CreateTable", guarded).status == 400
-
-    unguarded = start_server(data=tmp_path / "data")
-    unguarded.wire().call("CreateTable", table_definition("secret"))
-    unguarded.wire().call("PutResourcePolicy", request)
-    unguarded.stop()
-    (tmp_path / "keys").write_text(profile("admin"))
-    result = run_stator("--port", 0, "--data", "data", "--credentials", "keys", cwd=tmp_path)
-    assert result.returncode == 1
-    assert "policy" in result.stderr
 
 
 def test_a_narrow_key_cannot_restore_its_table_under_another_name(world):
@@ -291,12 +276,6 @@ def test_a_narrow_key_cannot_tell_whether_another_table_exists(world):
     for name in ["secret", "absent", ARN]:
         with expect_error("AccessDeniedException"):
             world.narrow.call("GetItem", TableName=name, Key=KEY)
-
-
-def test_a_narrow_key_cannot_restore_its_table_into_another(world):
-    backup = world.narrow.call("CreateBackup", TableName="open", BackupName="own")["BackupDetails"]
-    with expect_error("AccessDeniedException"):
-        world.narrow.call("RestoreTableFromBackup", backup, TargetTableName="secret-copy")
 
 
 def test_a_narrow_key_has_its_own_tables(world):

@@ -70,7 +70,7 @@ def test_help_and_the_manual_name_the_same_flags():
 
 
 @pytest.mark.parametrize("flag", ["--version", "-version"])
-def test_version(flag):
+def test_the_version_is_printed(flag):
     assert re.fullmatch(r"stator \d+\.\d+\.\d+\n", run_stator(flag).stdout)
 
 

@@ -1,13 +1,10 @@
 """Many clients, slow clients, and the traps in libmicrohttpd."""
 
 import json
-import os
 import resource
 import select
 import signal
 import socket
-import ssl
-import subprocess
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,7 +12,7 @@ from pathlib import Path
 import pytest
 from raw_http import connect, head, is_closed, metrics, post, read_reply
 
-from support import SANITIZED, Tables, run_stator, wait_until
+from support import SANITIZED, Tables, wait_until
 
 MEGABYTE = 1024 * 1024
 
@@ -50,11 +47,6 @@ def is_sendable(connection, data):
 def resident_megabytes(server):
     pages = Path(f"/proc/{server.process.pid}/statm").read_text().split()[1]
     return int(pages) * resource.getpagesize() / MEGABYTE
-
-
-def processor_seconds(server):
-    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 @pytest.mark.parametrize("count", [128, 256, 1100])
@@ -237,54 +229,3 @@ def test_slow_senders_cannot_hold_more_than_the_memory_allowed(start_server, ope
     wait_until(lambda: wire.send("ListTables", {}).status == 200)
     for connection in connections:
         connection.close()
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tls")
-    command = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost "
-        "-addext subjectAltName=IP:127.0.0.1 -out cert.pem -keyout key.pem"
-    )
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    return folder / "cert.pem", folder / "key.pem"
-
-
-def test_tls_serves_an_sdk(start_server, certificate, tmp_path):
-    server = start_server("--tls-cert", certificate[0], "--tls-key", certificate[1], data=tmp_path)
-    assert server.endpoint.startswith("https://")
-    client = server.client(verify=str(certificate[0]))
-    client.create_table(
-        TableName="secure",
-        KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}],
-        AttributeDefinitions=[{"AttributeName": "pk", "AttributeType": "S"}],
-        BillingMode="PAY_PER_REQUEST",
-    )
-    item = {"pk": {"S": "a"}, "text": {"S": "x" * 300_000}}
-    client.put_item(TableName="secure", Item=item)
-    assert client.get_item(TableName="secure", Key={"pk": item["pk"]})["Item"] == item
-
-
-@pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
-def test_a_stalled_handshake_costs_no_processor_time(start_server, certificate, open_many, version):
-    server = start_server("--tls-cert", certificate[0], "--tls-key", certificate[1])
-    context = ssl.create_default_context(cafile=certificate[0])
-    context.maximum_version = version
-    silent, begun, plain = open_many(server, 3)
-    begun.sendall(b"\x16\x03\x01")
-    plain.sendall(post())
-    wait_until(lambda: is_closed(plain))
-    before = processor_seconds(server)
-    time.sleep(0.5)
-    assert processor_seconds(server) - before < 0.05
-    with context.wrap_socket(silent, server_hostname="127.0.0.1") as secured:
-        secured.sendall(post())
-        assert read_reply(secured).status == 200
-    server.stop()
-
-
-def test_a_file_that_is_not_the_key_stops_the_start(certificate):
-    flags = ["--memory", "--port", 0, "--tls-cert", certificate[0], "--tls-key", certificate[0]]
-    result = run_stator(*flags)
-    assert result.returncode == 1
-    assert "must be a certificate and its unencrypted key" in result.stderr

@@ -8,15 +8,11 @@ import zlib
 import pytest
 from raw_http import LIST_TABLES, connect, head, post, read_reply
 
-from support import expect_error
+from support import expect_error, table_definition
 
 MAX_BODY = 16 * 1024 * 1024
 JSON_HEADERS = {"Content-Type": "application/x-amz-json-1.0", "X-Amz-Target": LIST_TABLES}
 GZIP = {"Content-Encoding": "gzip"}
-
-
-def padded(size):
-    return b"{}".ljust(size)
 
 
 def test_every_reply_has_a_checksum_and_an_id_of_its_own(wire):
@@ -77,12 +73,7 @@ def test_any_credentials_or_none_are_accepted(wire, authorization):
     ],
 )
 def test_arns_take_the_signed_region_if_it_is_one(wire, tables, signed, in_arn):
-    definition = {
-        "TableName": tables.name(),
-        "KeySchema": [{"AttributeName": "pk", "KeyType": "HASH"}],
-        "AttributeDefinitions": [{"AttributeName": "pk", "AttributeType": "S"}],
-        "BillingMode": "PAY_PER_REQUEST",
-    }
+    definition = table_definition(tables.name())
     authorization = f"AWS4-HMAC-SHA256 Credential=a/20270101/{signed}/dynamodb/aws4_request"
     created = wire.send("CreateTable", definition, {"Authorization": authorization}).result()
     assert created["TableDescription"]["TableArn"].split(":")[3] == in_arn
@@ -115,7 +106,7 @@ def test_an_unknown_encoding_is_refused(wire):
 
 @pytest.mark.parametrize(("size", "status"), [(MAX_BODY, 200), (MAX_BODY + 1, 413)])
 def test_the_limit_on_a_body_holds_however_it_is_sent(wire, size, status):
-    body = padded(size)
+    body = b"{}".ljust(size)
     assert wire.send("ListTables", body).status == status
     assert wire.send("ListTables", gzip.compress(body, 1), GZIP).status == status
     assert wire.request("POST", body=iter([body]), headers=JSON_HEADERS).status == status

@@ -1,9 +1,9 @@
 """/health, /metrics and the log."""
 
 from raw_http import metrics
-from signing import SECRET, Signer, profile
 
 from support import API_2011, Tables, table_definition
+from support.signing import SECRET, Signer, profile
 
 GET_ITEM = 'api="DynamoDB_20120810",operation="GetItem"'
 

@@ -3,13 +3,13 @@
 import gzip
 import json
 import signal
-import subprocess
 from email.utils import formatdate
 
 import pytest
-from signing import SECRET, Signer, profile
 
 from support import ROOT, Server, Tables, expect_error, run_program, run_stator, wait_until
+from support.programs import python_with_boto_2
+from support.signing import SECRET, Signer, profile
 
 MISMATCH = "The request signature we calculated does not match"
 
@@ -35,9 +35,7 @@ def test_boto3_is_served_in_any_region(server):
 
 @pytest.mark.parametrize("program", ["boto_2.py", "javascript_v2.mjs", "javascript_v3.mjs"])
 def test_other_sdks_are_served(start_server, tmp_path, program):
-    runner = "/usr/bin/python3" if program.endswith(".py") else "node"
-    if runner != "node" and subprocess.run([runner, "-c", "import boto"], check=False).returncode:
-        pytest.skip("needs the system package python3-boto")
+    runner = python_with_boto_2() if program.endswith(".py") else "node"
     (tmp_path / "keys").write_text(profile("local", aws_secret_access_key="local"))
     server = start_server("--credentials", tmp_path / "keys")
     table = Tables(Signer(server, "local", "local")).create(

@@ -1,8 +1,7 @@
 """How a request chooses its workspace."""
 
-from signing import Signer
-
 from support import Wire, expect_error, table_definition
+from support.signing import Signer
 
 
 def test_a_path_names_a_workspace_with_or_without_a_final_slash(start_server):

@@ -26,3 +26,11 @@ def run_program(*command, cwd=ROOT, **options):
             f"{command} ended with {result.returncode}:\n{result.stdout[-2000:]}\n{result.stderr}"
         )
     return result
+
+
+def python_with_boto_2():
+    """The system's, or a skip: boto 2 runs on today's Python only with a distribution's patches."""
+    python = "/usr/bin/python3"
+    if subprocess.run([python, "-c", "import boto"], check=False).returncode:
+        pytest.skip("needs the system package python3-boto")
+    return python

@@ -1,8 +1,9 @@
-"""Tables with names of their own, so that tests can share a server."""
+"""Requests that define tables, and tables with names of their own for a shared server."""
 
 import uuid
 
 from support.errors import ApiError
+from support.values import in_order
 from support.waiting import wait_until
 
 
@@ -28,6 +29,35 @@ def index_definition(name, keys, projection="ALL"):
     return {"IndexName": name, "KeySchema": key_schema(keys), "Projection": projected}
 
 
+def vector_index(name, dimensions=3, distance="COSINE", **members):
+    """An index of the attribute `v`."""
+    return {
+        "IndexName": name,
+        "VectorAttribute": {"AttributeName": "v"},
+        "Dimensions": dimensions,
+        "DistanceFunction": distance,
+        "Projection": {"ProjectionType": "ALL"},
+        **members,
+    }
+
+
+def provisioned(read, write=None):
+    units = {"ReadCapacityUnits": read, "WriteCapacityUnits": write or read}
+    return {"ProvisionedThroughput": units}
+
+
+def with_stream(view="NEW_AND_OLD_IMAGES"):
+    return {"StreamSpecification": {"StreamEnabled": True, "StreamViewType": view}}
+
+
+def add_index(name, key, **members):
+    """The members of an UpdateTable that creates a global index."""
+    return {
+        "AttributeDefinitions": attribute_definitions([key]),
+        "GlobalSecondaryIndexUpdates": [{"Create": index_definition(name, [key]) | members}],
+    }
+
+
 def table_definition(name, *keys, global_indexes=None, local_indexes=None, **members):
     """A CreateTable request. Keys are written "name:TYPE", and default to "pk:S" alone.
 
@@ -46,6 +76,19 @@ def table_definition(name, *keys, global_indexes=None, local_indexes=None, **mem
     if "ProvisionedThroughput" not in members:
         request["BillingMode"] = "PAY_PER_REQUEST"
     return {**request, "AttributeDefinitions": attribute_definitions(used), **members}
+
+
+def describe(wire, table):
+    return wire.call("DescribeTable", TableName=table)["Table"]
+
+
+def enable_recovery(wire, table):
+    enabled = {"PointInTimeRecoveryEnabled": True}
+    wire.call("UpdateContinuousBackups", TableName=table, PointInTimeRecoverySpecification=enabled)
+
+
+def scan_all(wire, table):
+    return in_order(wire.items("Scan", TableName=table))
 
 
 class Tables:
@@ -82,7 +125,7 @@ class Tables:
         """Waits for the table and all its global indexes."""
 
         def active():
-            table = self._wire.call("DescribeTable", TableName=name)["Table"]
+            table = describe(self._wire, name)
             indexes = [index["IndexStatus"] for index in table.get("GlobalSecondaryIndexes", [])]
             return {table["TableStatus"], *indexes} == {"ACTIVE"}
 
@@ -91,7 +134,7 @@ class Tables:
     def close(self):
         for name in self._names:
             try:
-                table = self._wire.call("DescribeTable", TableName=name)["Table"]
+                table = describe(self._wire, name)
                 if table.get("DeletionProtectionEnabled"):
                     self._wire.call("UpdateTable", TableName=name, DeletionProtectionEnabled=False)
                 wait_until(lambda name=name: self._try_to_delete(name), f"{name} to be deleted")

@@ -1,6 +1,7 @@
 """Plain Python values as DynamoDB's JSON."""
 
 import base64
+import json
 from decimal import Decimal
 
 
@@ -43,3 +44,7 @@ def padded(size, **strings):
 def column(items, name):
     """One attribute of each item, without its type."""
     return [next(iter(each[name].values())) for each in items]
+
+
+def in_order(items):
+    return sorted(items, key=lambda item: json.dumps(item, sort_keys=True))

@@ -1,7 +1,6 @@
 """Seeded items of every type, for tests that move whole tables."""
 
 import base64
-import json
 
 AWKWARD = ["", "007", "=1+1", 'a"b\\', "line\r\nbreak", "\0", "{[", "é😀", " x ", "Item", "S"]
 NUMBERS = ["0", "-1.5", "9" * 38, "1" + "0" * 125, "0." + "0" * 129 + "1"]
@@ -40,16 +39,3 @@ def random_items(rng, count):
         {**_map(rng, 0), "pk": {"S": "p" + _scalar(rng, "S")}, "sk": {"N": str(n)}}
         for n in range(count)
     ]
-
-
-def in_order(items):
-    return sorted(items, key=lambda item: json.dumps(item, sort_keys=True))
-
-
-def scan_all(wire, table):
-    return in_order(wire.items("Scan", TableName=table))
-
-
-def zstd(data):
-    """A frame of one raw block, which holds up to 128 KB."""
-    return b"\x28\xb5\x2f\xfd\x00\x58" + (len(data) << 3 | 1).to_bytes(3, "little") + data

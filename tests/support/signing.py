@@ -8,12 +8,13 @@ from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 
-from support import API_2012
+from support.wire import API_2012
 
 SECRET = "correct/horse+battery"
 
 
 def profile(key, **settings):
+    """One key's section of a credentials file."""
     settings = {"aws_access_key_id": key, "aws_secret_access_key": SECRET, **settings}
     return f"[{key}]\n" + "".join(f"{name} = {value}\n" for name, value in settings.items())
 

@@ -1,0 +1,50 @@
+"""Who is throttled under --enforce-throughput, and with which reason."""
+
+import pytest
+
+from support import ApiError, Tables, expect_error
+from support.tables import add_index, provisioned
+from support.values import item, padded, placeholders
+
+KB = 1024
+
+
+@pytest.fixture
+def enforcing(start_server):
+    return start_server("--enforce-throughput").wire()
+
+
+def first_refusal(wire, operation, request):
+    """Each request costs hundreds of seconds' capacity, so a slow machine changes nothing."""
+    with pytest.raises(ApiError) as caught:
+        for _ in range(100):
+            wire.call(operation, request)
+    return caught.value
+
+
+def test_a_starved_global_index_throttles_the_tables_writes(enforcing):
+    table = Tables(enforcing).create(**provisioned(40000))
+    enforcing.call("UpdateTable", add_index("slow", "g:N", **provisioned(1)), TableName=table)
+    enforcing.call("PutItem", TableName=table, Item=padded(390 * KB, pk="a"))
+    move = {"Key": item(pk="a"), "UpdateExpression": "ADD g :v", **placeholders(v=1)}
+
+    error = first_refusal(enforcing, "UpdateItem", {"TableName": table, **move})
+    [reason] = error.body["ThrottlingReasons"]
+    assert error.type == "ProvisionedThroughputExceededException"
+    assert reason["reason"] == "IndexWriteProvisionedThroughputExceeded"
+    assert reason["resource"].endswith(f"table/{table}/index/slow")
+    assert "Item" in enforcing.call("GetItem", TableName=table, Key=item(pk="a"))
+
+
+def test_an_on_demand_maximum_throttles_until_it_is_lifted(enforcing):
+    table = Tables(enforcing).create(OnDemandThroughput={"MaxWriteRequestUnits": 1})
+    put = {"TableName": table, "Item": padded(390 * KB, pk="a")}
+
+    error = first_refusal(enforcing, "PutItem", put)
+    assert error.type == "ThrottlingException"
+    assert error.body["throttlingReasons"][0]["reason"] == "TableWriteMaxOnDemandThroughputExceeded"
+    with expect_error("TransactionCanceledException", "[ThrottlingError]"):
+        enforcing.call("TransactWriteItems", TransactItems=[{"Put": put}])
+
+    enforcing.call("UpdateTable", TableName=table, OnDemandThroughput={"MaxWriteRequestUnits": -1})
+    enforcing.call("PutItem", put)
