@@ -1,5 +1,6 @@
 #include "base/slice.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 Slice slice_take_until(Slice *rest, char separator)
@@ -43,6 +44,22 @@ size_t slice_count_code_points(Slice utf8)
         count += (utf8.data[i] & 0xC0) != 0x80;
     }
     return count;
+}
+
+static int compare_slices(const void *a, const void *b)
+{
+    return slice_compare(*(const Slice *)a, *(const Slice *)b);
+}
+
+const Slice *slices_sort(Slice *slices, size_t count)
+{
+    qsort(slices, count, sizeof *slices, compare_slices);
+    for (size_t i = 1; i < count; i++) {
+        if (slice_equals(slices[i - 1], slices[i])) {
+            return &slices[i];
+        }
+    }
+    return NULL;
 }
 
 bool slice_equals_any_case(Slice a, Slice b)

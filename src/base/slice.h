@@ -63,6 +63,9 @@ static inline int slice_compare(Slice a, Slice b)
     return order ? order : (int)(a.length > b.length) - (int)(a.length < b.length);
 }
 
+/* Sorts in place. Returns the least that occurs twice, or NULL if all differ. */
+const Slice *slices_sort(Slice *slices, size_t count);
+
 /* Without regard to the case of ASCII letters. For text without NULs. */
 bool slice_equals_any_case(Slice a, Slice b);
 

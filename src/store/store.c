@@ -99,8 +99,8 @@ bool store_scan(StoreTransaction *transaction, const StoreRange *range, StoreVis
                 void *context)
 {
     assert(!range->tallies || !transaction->writes);
-    bool is_empty = range->high.length && slice_compare(range->low, range->high) >= 0;
-    return is_empty || transaction->engine->scan(transaction, range, visit, context);
+    return store_range_is_empty(range) ||
+           transaction->engine->scan(transaction, range, visit, context);
 }
 
 bool store_put(StoreTransaction *transaction, StoreKey key, Slice value)

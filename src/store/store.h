@@ -51,6 +51,12 @@ typedef struct {
     bool tallies;    /* Names and Tally structs in place of keys and values. Not in a write. */
 } StoreRange;
 
+/* Whether the bounds leave no room for a key. */
+static inline bool store_range_is_empty(const StoreRange *range)
+{
+    return range->high.length > 0 && slice_compare(range->low, range->high) >= 0;
+}
+
 typedef struct {
     StoreKey key;
     Slice value; /* Out: absent if there is none. */

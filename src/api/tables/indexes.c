@@ -5,8 +5,6 @@
 #include "api/tables/throughput.h"
 #include "api/tables/vector_index.h"
 
-#include <stdlib.h>
-
 #define MAX_LOCAL_INDEXES 5
 #define MAX_GLOBAL_INDEXES 20
 #define MAX_INCLUDED_IN_ALL 100
@@ -60,11 +58,6 @@ static bool check_local_key(Scope *scope, const Table *table, const Index *index
                    index->name.data, SLICE_FORMAT(partition), SLICE_FORMAT(table_partition));
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
-}
-
 static bool read_index_projection(Scope *scope, const Json *json, Index *index)
 {
     const Json *type = json_member(json, "ProjectionType");
@@ -82,14 +75,9 @@ static bool read_index_projection(Scope *scope, const Json *json, Index *index)
         index->included[index->included_count++] = name->text;
     }
     /* AWS describes them in this order. */
-    qsort(index->included, index->included_count, sizeof *index->included, compare_names);
-    for (size_t i = 1; i < index->included_count; i++) {
-        if (slice_equals(index->included[i - 1], index->included[i])) {
-            return invalid(scope, INVALID_PARAMETER "Duplicate element in NonKeyAttributes: %s",
-                           index->included[i].data);
-        }
-    }
-    return true;
+    const Slice *repeat = slices_sort(index->included, index->included_count);
+    return !repeat || invalid(scope, INVALID_PARAMETER "Duplicate element in NonKeyAttributes: %s",
+                              repeat->data);
 }
 
 static bool add_named_index(Scope *scope, Table *table, const Index *index)

@@ -4,6 +4,7 @@
 #include "db/core/space.h"
 #include "db/core/state.h"
 #include "db/core/workspace.h"
+#include "db/schema/key_range.h"
 
 /* On a cluster one server runs the jobs, which saves work but is not needed for safety. */
 #define LEASE_DURATION (3 * SECOND)
@@ -77,11 +78,8 @@ bool job_next_page(Transaction *transaction, Job *job, Space space, StorePage *p
 {
     StoreRange range = {.space = space, .low = job->position, .expected = transaction->step.items};
     TRY(store_collect(transaction->store, &range, transaction->step.bytes, page));
-    if (page->count > 0) {
-        TRY(scope_copy(transaction->scope, page->entries[page->count - 1].key, &job->position));
-        job->position = slice_with_nul(job->position);
-    }
-    return true;
+    return page->count == 0 ||
+           key_next(transaction->scope, page->entries[page->count - 1].key, &job->position);
 }
 
 typedef struct {

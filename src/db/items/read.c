@@ -157,7 +157,7 @@ bool read_page(Transaction *transaction, const Read *read, Page *page)
     StoreRange range = read->range;
     range.expected = reader.limit == SIZE_MAX ? 0 : reader.limit - page->scanned;
     size_t size_before = page->size;
-    TRY(key_range_is_empty(&range) || scan(&reader, &range));
+    TRY(store_range_is_empty(&range) || scan(&reader, &range));
     return capacity_charge(transaction, read->table, read->index, false,
                            read_units(page->size - size_before, read->consistency));
 }

@@ -12,12 +12,6 @@ MUST_USE bool key_range_of_conditions(Scope *scope, const Index *index,
 MUST_USE bool key_range_of_segment(Scope *scope, const Index *index, uint32_t segment,
                                    uint32_t total, StoreRange *range);
 
-/* Whether the bounds leave no room for a key. */
-static inline bool key_range_is_empty(const StoreRange *range)
-{
-    return range->high.length > 0 && slice_compare(range->low, range->high) >= 0;
-}
-
 bool key_range_holds(const StoreRange *range, Slice key);
 
 /* The least key that sorts after `key`. It borrows nothing. */

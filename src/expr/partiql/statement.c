@@ -3,8 +3,6 @@
 
 #include "expr/partiql/reader.h"
 
-#include <stdlib.h>
-
 #define LEFT_OVER "Unexpected token after expression"
 #define EXPECTED_NAME "Expected identifier for simple path"
 #define NO_VERB "Expected data manipulation"
@@ -57,24 +55,14 @@ static bool name_column(Scope *scope, Path path, Slice *name)
     return buffer_finish(&indexed, name);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return slice_compare(*(const Slice *)a, *(const Slice *)b);
-}
-
 static bool check_distinct(Scope *scope, const Slice *names, size_t count)
 {
     Slice *sorted;
     TRY(sorted = scope_take(scope, count * sizeof *sorted));
     memcpy(sorted, names, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, compare_names);
-    for (size_t i = 1; i < count; i++) {
-        if (slice_equals(sorted[i - 1], sorted[i])) {
-            return invalid(scope, "Duplicate identifiers in select clause: %.*s",
-                           SLICE_FORMAT(sorted[i]));
-        }
-    }
-    return true;
+    const Slice *repeat = slices_sort(sorted, count);
+    return !repeat ||
+           invalid(scope, "Duplicate identifiers in select clause: %.*s", SLICE_FORMAT(*repeat));
 }
 
 static bool set_columns(Scope *scope, const Path *written, size_t count, Statement *statement)

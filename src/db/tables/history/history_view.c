@@ -83,8 +83,7 @@ static bool fetch(Transaction *transaction, Space space, KeySpan span, StorePage
 {
     StoreRange range = {space, span.low, span.high, .expected = transaction->step.items};
     *page = (StorePage){.complete = true};
-    return !space || key_range_is_empty(&range) ||
-           store_collect(transaction->store, &range, transaction->step.bytes, page);
+    return !space || store_collect(transaction->store, &range, transaction->step.bytes, page);
 }
 
 static bool needs_more(const StorePage *page)
