@@ -147,8 +147,9 @@ static bool untag(Call *call, Transaction *transaction)
     Table *table;
     TRY(edit_tagged(call, transaction, &table));
     JSON_EACH(key, keys) {
-        TRY(check_key(call->scope, key->text));
         size_t position = find_tag(table, key->text);
+        /* Stored tables may hold keys that can no longer be set, such as AWS:team. */
+        TRY(position < table->tag_count || check_key(call->scope, key->text));
         if (position < table->tag_count) {
             table->tags[position] = table->tags[--table->tag_count];
         }
