@@ -8,7 +8,7 @@
 #define QUIET_SPELL MINUTE
 #define RUSAGE_BLOCK 512
 
-#define SMALLEST_WINDOW (32 * KILOBYTE)
+#define SMALLEST_WINDOW (64 * KILOBYTE)
 #define LARGEST_WINDOW (512 * KILOBYTE)
 
 static size_t bytes_read_from_disk(void)
