@@ -9,6 +9,11 @@ local ffi = require("ffi")
 local pool, marks = {}, {}
 local position, serial = 0, 0
 
+-- Not a Lua string: growing the table of those stalls wrk for tens of milliseconds.
+local DIGITS = 10
+local digits = ffi.new("char[?]", DIGITS + 1)
+ffi.cdef("int snprintf(char *, size_t, const char *, ...);")
+
 local function offsets_of(mark, text)
   local offsets
   local found = text:find(mark, 1, true)
@@ -52,9 +57,9 @@ function request()
   local text, offsets = pool[position], marks[position]
   if offsets then
     serial = serial + 1
-    local digits = string.format("%010d", serial)
+    ffi.C.snprintf(digits, DIGITS + 1, "%010lld", ffi.new("long long", serial))
     for i = 1, #offsets do
-      ffi.copy(ffi.cast("char *", text) + offsets[i], digits, #digits)
+      ffi.copy(ffi.cast("char *", text) + offsets[i], digits, DIGITS)
     end
   end
   return text

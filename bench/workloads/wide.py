@@ -11,6 +11,7 @@ from bench.workloads.tables import Table, attributes, binary, embedding, flat, n
 
 HUNDRED_BYTES = flat(40)
 SMALL = Table("small", 10_000)
+UNCHANGED = Table("unchanged", 10_000)
 MILLION = Table("million", 1_000_000)
 GET = ("get", "GetItem", get)
 PUT = ("put", "PutItem", put)
@@ -44,7 +45,6 @@ PARTIQL = [
     for name, title, step in [
         ("literals", "key look-up, key in the text", partiql.get_with_literals),
         ("query", "SELECT, 100 items", partiql.query),
-        ("scan", "SELECT, 1,000 items with no key", partiql.scan),
         ("batch", "batch, 25 look-ups", partiql.batch_get),
         ("update", "UPDATE with a condition", partiql.update),
         ("transaction", "transaction, 10 updates", partiql.transact_write),
@@ -52,6 +52,11 @@ PARTIQL = [
         ("insert", "INSERT", partiql.insert),
     ]
 ]
+
+# On a table of its own, since other rows insert items that a scan would not expect.
+PARTIQL.append(
+    Row("partiql/scan", "PartiQL SELECT, 1,000 items with no key", UNCHANGED, partiql.scan)
+)
 
 ITEMS = [
     Row(f"items/{table.label}-{name}", f"{operation}, {title}", table, step)
